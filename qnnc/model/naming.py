@@ -1,0 +1,134 @@
+"""Any unitary Cirq operation, symbolic or not, as named gates."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+
+import cirq
+import numpy as np
+import sympy
+
+from qnnc.errors import InputError
+from qnnc.model.angles import is_symbolic
+from qnnc.model.gates import FIXED_GATES, QUARTER, Angle, Gate, UGate
+
+MAX_MATRIX_QUBITS = 6
+MAX_ROTATION_CONTROLS = 6
+
+_NAMES = {gate: name for name, gate in FIXED_GATES.items()}
+_AXES = {cirq.XPowGate: "rx", cirq.YPowGate: "ry", cirq.ZPowGate: "rz"}
+_PAIR_AXES = {cirq.XXPowGate: "x", cirq.YYPowGate: "y", cirq.ZZPowGate: "z"}
+_CONTROLLED_POWERS = {
+    cirq.CZPowGate: cirq.Z,
+    cirq.CCZPowGate: cirq.Z,
+    cirq.CXPowGate: cirq.X,
+    cirq.CCXPowGate: cirq.X,
+}
+_TO_Z = {"x": ("ry", -QUARTER), "y": ("rx", QUARTER)}
+
+
+def named_gates(operations: Iterable[cirq.Operation]) -> Iterator[Gate]:
+    """Named gates equal to `operations` (on line qubits) up to a global phase.
+
+    An operation that has a name keeps it, so a native circuit comes back gate for gate.
+    """
+    for operation in operations:
+        if operation.qubits:
+            yield from _named(operation.untagged)
+
+
+def _named(operation: cirq.Operation) -> Iterable[Gate]:
+    gate, qubits = operation.gate, tuple(q.x for q in operation.qubits)  # type: ignore[attr-defined]
+    if isinstance(gate, UGate):
+        return [Gate(f"u{len(gate.angles)}", qubits, tuple(map(_plain, gate.angles)))]
+    if isinstance(gate, cirq.Rx | cirq.Ry | cirq.Rz):
+        return [Gate(type(gate).__name__.lower(), qubits, (_plain(gate._rads),))]
+    if gate in _NAMES:
+        return [Gate(_NAMES[gate], qubits)]
+    if isinstance(gate, cirq.IdentityGate | cirq.WaitGate):
+        return []
+    if isinstance(gate, cirq.EigenGate) and (gates := _power(gate, qubits)):
+        return gates
+    if isinstance(gate, cirq.ControlledGate) and (gates := _controlled_rotation(gate, qubits)):
+        return gates
+    if len(qubits) <= 2 and cirq.has_unitary(operation):
+        return _from_matrix(cirq.unitary(operation), operation.qubits)
+    if (parts := cirq.decompose_once(operation, None)) is not None:
+        if not all(set(part.qubits) <= set(operation.qubits) for part in parts):
+            raise InputError(f"{operation} needs extra qubits; decompose it in Cirq first")
+        return named_gates(parts)
+    if len(qubits) <= MAX_MATRIX_QUBITS and cirq.has_unitary(operation):
+        return _from_matrix(cirq.unitary(operation), operation.qubits)
+    raise InputError(
+        f"{operation} is not a unitary gate that qnnc can decompose; rewrite it in standard gates"
+    )
+
+
+def _power(gate: cirq.EigenGate, qubits: tuple[int, ...]) -> list[Gate] | None:
+    angle = _radians(gate.exponent)
+    if name := _axis(gate):
+        return [Gate(name, qubits, (angle,))]
+    for family, axis in _PAIR_AXES.items():
+        if isinstance(gate, family):
+            return pauli_rotation(2 * axis, qubits, angle)
+    for family, base in _CONTROLLED_POWERS.items():
+        if isinstance(gate, family) and (is_symbolic(angle) or len(qubits) == 2):
+            return _controlled_rotation(cirq.ControlledGate(base**gate.exponent, len(qubits) - 1), qubits)
+    return None
+
+
+def _controlled_rotation(gate: cirq.ControlledGate, qubits: tuple[int, ...]) -> list[Gate] | None:
+    """Expands each control's projector (1 ± Z)/2, which leaves commuting Pauli rotations."""
+    rotation, patterns = gate.sub_gate, tuple(gate.control_values.expand())
+    if not (name := _axis(rotation)) or len(patterns) > 1 or len(qubits) > MAX_ROTATION_CONTROLS + 1:
+        return None
+    assert isinstance(rotation, cirq.EigenGate)
+    share, gates = _radians(rotation.exponent) / 2 ** (len(qubits) - 1), []
+    for chosen in itertools.product((0, 1), repeat=len(qubits) - 1):
+        controls = tuple(itertools.compress(qubits, chosen))
+        angle = share * (-1) ** sum(itertools.compress(patterns[0], chosen))
+        gates += pauli_rotation("z" * len(controls) + name[1], (*controls, qubits[-1]), angle)
+        # Under control, the rotation's own phase turns the control qubits.
+        if controls and (phase := 2 * rotation.global_shift + 1):
+            factor = int(phase) if phase == int(phase) else phase
+            gates += pauli_rotation("z" * len(controls), controls, -angle * factor)
+    return gates
+
+
+def pauli_rotation(axes: str, qubits: tuple[int, ...], angle: Angle) -> list[Gate]:
+    """exp(-i angle P / 2), where P has the letters of `axes` ("x", "y" or "z") on `qubits`."""
+    if len(qubits) == 1:
+        return [Gate("r" + axes, qubits, (angle,))]
+    turns = [(q, *_TO_Z[axis]) for q, axis in zip(qubits, axes, strict=True) if axis != "z"]
+    ladder = [Gate("cx", pair) for pair in itertools.pairwise(qubits)]
+    return [
+        *(Gate(name, (q,), (turn,)) for q, name, turn in turns),
+        *ladder,
+        Gate("rz", qubits[-1:], (angle,)),
+        *reversed(ladder),
+        *(Gate(name, (q,), (-turn,)) for q, name, turn in turns),
+    ]
+
+
+def _from_matrix(matrix: np.ndarray, qubits: tuple[cirq.Qid, ...]) -> Iterable[Gate]:
+    if len(qubits) == 1:
+        lam, theta, phi = cirq.deconstruct_single_qubit_matrix_into_angles(matrix)
+        return named_gates([UGate((theta, phi, lam)).on(*qubits)])
+    if len(qubits) == 2:
+        parts = cirq.two_qubit_matrix_to_cz_operations(
+            qubits[0], qubits[1], matrix, allow_partial_czs=False, atol=1e-12, clean_operations=False
+        )
+        return named_gates(parts)
+    return named_gates(cirq.quantum_shannon_decomposition(list(qubits), matrix, atol=1e-12))
+
+
+def _axis(gate: cirq.Gate) -> str | None:
+    return next((name for family, name in _AXES.items() if isinstance(gate, family)), None)
+
+
+def _radians(half_turns: Angle) -> Angle:
+    return half_turns * sympy.pi if is_symbolic(half_turns) else float(half_turns) * math.pi
+
+
+def _plain(angle: Angle) -> Angle:
+    return angle if is_symbolic(angle) else float(angle)
