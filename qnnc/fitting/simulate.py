@@ -1,0 +1,60 @@
+"""A model's outputs on the engine."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from qnnc.engine import machine, statevector
+from qnnc.engine.circuit import Circuit, Readout
+from qnnc.engine.program import Program
+from qnnc.engine.simd import VECTOR_BYTES, allocate, from_blocks, to_blocks
+from qnnc.errors import InputError
+from qnnc.fitting.translate import translate
+from qnnc.model import Model
+
+MAX_QUBITS = 22  # a block of states then takes 0.5 GB
+_MAX_BYTES = 2 << 30
+_THREADED_WORK = 20_000_000
+
+
+def outputs(model: Model, features: np.ndarray) -> np.ndarray:
+    """outputs[row, observable], without noise, in double precision."""
+    circuit, readout, columns = translate(model)
+    return run(assemble(circuit, readout, len(features)), np.zeros(0), columns.values(features))
+
+
+def widest_cone(circuit: Circuit, readout: Readout) -> int:
+    return max(cone.bit_count() for cone, _ in statevector.parts(circuit, readout))
+
+
+def assemble(circuit: Circuit, readout: Readout, rows: int) -> Program:
+    """The noiseless program, refused before any allocation if its states would not fit."""
+    widths = [cone.bit_count() for cone, _ in statevector.parts(circuit, readout)]
+    if max(widths) > MAX_QUBITS or sum(4 * VECTOR_BYTES << width for width in widths) > _MAX_BYTES:
+        raise InputError(
+            f"an output depends on {max(widths)} qubits, too many to simulate ({MAX_QUBITS} for one output, "
+            "fewer for several); read fewer or more local observables"
+        )
+    return statevector.assemble(circuit, readout, rows)
+
+
+def run(program: Program, theta: np.ndarray, values: np.ndarray, dtype: Any = np.float64) -> np.ndarray:
+    """outputs[row, output] for values[row, column]. Large jobs use every core."""
+    features = to_blocks(values, dtype)
+    count, _, lanes = features.shape
+    results = allocate(count * program.outputs, dtype).reshape(count, program.outputs, lanes)
+
+    def run_share(share: slice) -> None:
+        machine.run(program, theta, features[share], program.memory(dtype), results[share])
+
+    fitting = _MAX_BYTES // (2 * VECTOR_BYTES * program.registers)
+    threads = min(os.cpu_count() or 1, count, fitting, program.work() * count // _THREADED_WORK)
+    if threads < 2:
+        run_share(slice(None))
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            cuts = [count * k // threads for k in range(threads + 1)]
+            list(pool.map(run_share, map(slice, cuts, cuts[1:])))
+    return from_blocks(results, len(values)).astype(float, copy=False)
