@@ -1,0 +1,80 @@
+"""What a pass is given, and what it returns.
+
+A pass is `name(job, candidates, *, option=...) -> candidates`. It changes nothing in place.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from qnnc.model import Dataset, Model
+from qnnc.passes.options import Keep, Options
+from qnnc.targets import Target
+from qnnc.tasks import Pool
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A native model on the target's qubits.
+
+    Attributes:
+        origin: a few words on how it was made, for the report.
+        bound: its certified error for every input, where `Job.certified`: d for `unitary`, the worst
+            error of any output for `outputs`. None if there is no certificate.
+    """
+
+    model: Model
+    origin: str
+    bound: float | None = None
+
+
+@dataclass
+class Clock:
+    """Tells a search when to return what it has, and passes its progress on."""
+
+    deadline: float = math.inf
+    report: Callable[[str, float], None] = lambda activity, share_done: None
+    cut_short: bool = False
+
+    def expired(self) -> bool:
+        """True after the time limit or Ctrl-C. Effort is otherwise counted in work, so that seeds repeat."""
+        self.cut_short |= time.monotonic() > self.deadline
+        return self.cut_short
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One compilation.
+
+    Attributes:
+        keep: the mode, with its default resolved.
+        tolerance: the user's or the mode's default. None asks for the best candidate within any cap.
+        data: rows that passes may fit.
+        held_out: rows that no fit may see.
+    """
+
+    teacher: Model
+    target: Target
+    options: Options
+    keep: Keep
+    tolerance: float | None
+    pool: Pool
+    data: Dataset | None = None
+    held_out: Dataset | None = None
+    clock: Clock = field(default_factory=Clock)
+
+    @property
+    def certified(self) -> bool:
+        """Whether the promise is for every input rather than for the data."""
+        return self.keep == "unitary" or self.data is None
+
+    @property
+    def retrains_head(self) -> bool:
+        return self.keep in ("accuracy", "predictions") and not self.options.freeze_head
+
+    @property
+    def rescales_inputs(self) -> bool:
+        return self.keep in ("accuracy", "predictions") and not self.options.freeze_encoder
