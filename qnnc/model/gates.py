@@ -90,6 +90,8 @@ FIXED_GATES: dict[str, cirq.Gate] = {
     "ecr": EcrGate(),
     "iswap": cirq.ISWAP,
     "swap": cirq.SWAP,
+    "sqrt_iswap": cirq.SQRT_ISWAP,
+    "syc": cirq.FSimGate(QUARTER, math.pi / 6),
 }
 ROTATIONS: dict[str, Callable[[Angle], cirq.Gate]] = {"rx": cirq.rx, "ry": cirq.ry, "rz": cirq.rz}
 
@@ -142,5 +144,20 @@ _DEFINITIONS = {
         Gate("swap", (0, 1)),
         Gate("rz", (0,), (QUARTER,)),
         Gate("rz", (1,), (QUARTER,)),
+    ),
+    "sqrt_iswap": (
+        *(Gate("rx", (q,), (QUARTER,)) for q in (0, 1)),
+        Gate("cx", (0, 1)),
+        Gate("rx", (0,), (-math.pi / 4,)),
+        Gate("rz", (1,), (-math.pi / 4,)),
+        Gate("cx", (0, 1)),
+        *(Gate("rx", (q,), (-QUARTER,)) for q in (0, 1)),
+    ),
+    "syc": (
+        Gate("cx", (0, 1)),
+        Gate("rz", (1,), (7 * math.pi / 12,)),
+        Gate("cx", (1, 0)),
+        Gate("cx", (0, 1)),
+        *(Gate("rz", (q,), (11 * math.pi / 12,)) for q in (0, 1)),
     ),
 }
