@@ -1,3 +1,31 @@
 """qnnc distils trained quantum neural networks into short native circuits."""
 
+from importlib import import_module
+from typing import Any
+
 __version__ = "0.1.0"
+
+# Imported on first use, because every Qiskit `transpile` call and `qnnc --help` load this file.
+_EXPORTS = {
+    "Dataset": "qnnc.model",
+    "Head": "qnnc.model",
+    "InputError": "qnnc.errors",
+    "Model": "qnnc.model",
+    "Observable": "qnnc.model",
+    "ValidationError": "qnnc.errors",
+    "check": "qnnc.api.checking",
+    "inspect": "qnnc.api.reading",
+    "load": "qnnc.api.reading",
+    "predict": "qnnc.api.reading",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'qnnc' has no attribute {name!r}")
+    return getattr(import_module(_EXPORTS[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_EXPORTS])

@@ -1,0 +1,61 @@
+"""The `qnnc` command. Each command has a file, which imports heavy libraries only inside its function."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from qnnc import __version__
+from qnnc.cli.inspect import inspect
+from qnnc.cli.output import printable
+from qnnc.cli.predict import predict
+from qnnc.errors import InputError, ValidationError
+
+COMMANDS = (
+    inspect,
+    predict,
+)
+
+# Plain help: Rich is slow to import, and would read `x[0]` as markup.
+app = typer.Typer(
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"qnnc {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Distil a trained quantum neural network into a short native circuit."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Runs a command and exits: 2 for bad input, 1 for a failed check."""
+    try:
+        app(arguments, prog_name="qnnc")
+    except InputError as error:
+        _fail(str(error), 2)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
+    except ValidationError as error:
+        _fail(str(error), 1)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    print(f"error: {printable(message)}", file=sys.stderr)
+    sys.exit(code)

@@ -42,6 +42,7 @@ def load(
     validation: Any = None,
     label: str | None = None,
     check_classes: Callable[[Model, Dataset], None] | None = None,
+    on_weights: Callable[[dict[str, float]], None] | None = None,
 ) -> Loaded:
     """Read and check everything that describes a model and its data.
 
@@ -56,6 +57,7 @@ def load(
         validation: more rows of the same kinds.
         label: the name of the label column, if it is not "label".
         check_classes: called if the order of the classes had to be taken from sorting the labels.
+        on_weights: called with the value that each weight was given.
     """
     label = None if label is None else str(label)
     parts = {"the data": data, "the validation data": validation}
@@ -63,7 +65,10 @@ def load(
     found, renamed = _read_model(model)
     name = found.name if isinstance(found, Source) else _name(model, "the model")
     if isinstance(found, Source):
-        result = _bound(found, inputs, weights, next((rows.header(label) for rows in given.values()), None))
+        header = next((rows.header(label) for rows in given.values()), None)
+        result, values = _bound(found, inputs, weights, header)
+        if on_weights:
+            on_weights({symbol: values[symbol] for symbol in found.symbols if symbol in values})
     else:
         with about(name):
             result = _reordered(found, inputs, weights, renamed)
@@ -136,7 +141,9 @@ def _from_sdk(circuit: Any) -> Source:
     raise InputError(f"a {type(circuit).__name__} is no model; give a file, or a Qiskit or Cirq circuit")
 
 
-def _bound(source: Source, inputs: Any, weights: Any, header: list[str] | None) -> Model:
+def _bound(
+    source: Source, inputs: Any, weights: Any, header: list[str] | None
+) -> tuple[Model, dict[str, float]]:
     weights_name = _name(weights, "the weights")
     with about(weights_name):
         found = {} if weights is None else read_weights(weights, source.symbols)
@@ -153,7 +160,7 @@ def _bound(source: Source, inputs: Any, weights: Any, header: list[str] | None) 
             taken = set(chosen)
             values = by_position(found, [s for s in source.symbols if s not in taken], ordered=source.ordered)
     with about(source.name):
-        return bind(source, chosen, values)
+        return bind(source, chosen, values), values
 
 
 def _reordered(model: Model, inputs: Any, weights: Any, renamed: Mapping[str, str]) -> Model:

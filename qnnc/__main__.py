@@ -1,0 +1,3 @@
+from qnnc.cli import main
+
+main()
