@@ -1,0 +1,75 @@
+"""Means of Z products as a noisy device would read them, given endless shots, on Aer."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from qnnc.model import Model, Pauli
+from qnnc.targets import Target
+from qnnc.validation.aer import aer_circuit, saved_data
+from qnnc.validation.channels import kraus_gate, noisy_steps, superop_gate
+from qnnc.validation.outputs import bit_masks, parities, product_means, qubits_of
+from qnnc.validation.parts import Part, Plan, plan
+from qnnc.validation.steps import fused, renumbered, turn_angles
+
+DENSITY_QUBITS = 8
+TRAJECTORY_QUBITS = 18
+TRAJECTORIES = 64
+"""Each gives a whole distribution rather than one shot, so a few dozen do."""
+BATCH_PROBABILITIES = 2**20
+BATCH_ROWS = 256
+
+
+def noisy_cost(width: int, steps: int) -> float:
+    if width <= DENSITY_QUBITS:
+        return 2e-4 + steps * (1e-5 + 1.2e-8 * 4**width)
+    return TRAJECTORIES * steps * (2e-6 + 8e-9 * 2**width) if width <= TRAJECTORY_QUBITS else math.inf
+
+
+class Noisy:
+    """A native model on a target, with gate noise and readout error."""
+
+    unchecked = "its light cone is too large to simulate with noise"
+
+    def __init__(self, model: Model, target: Target, seed: int) -> None:
+        self.inputs, self.target, self.seed = model.inputs, target, seed
+        self.steps = fused(noisy_steps(model.gates, target))
+
+    def plan(self, products: Sequence[Pauli]) -> Plan:
+        return plan(self.steps, products, noisy_cost)
+
+    def row_seconds(self, products: Sequence[Pauli]) -> float:
+        return self.plan(products).seconds
+
+    def means(self, products: Sequence[Pauli], features: np.ndarray) -> tuple[np.ndarray, list[str]]:
+        """means[row, product], and the methods in words."""
+        work, found = self.plan(products), dict[Pauli, np.ndarray]()
+        for part in work.parts:
+            found.update(zip(part.factors, self._part_means(part, features).T, strict=True))
+        contrast = [math.prod(1 - 2 * self.target.readout_error(q) for q, _ in p) for p in products]
+        methods = [
+            ("Aer density matrix" if _is_exact(part) else "Aer trajectories") + work.qualifier
+            for part in work.parts
+        ]
+        return product_means(work, found, len(features)) * contrast, methods
+
+    def _part_means(self, part: Part, features: np.ndarray) -> np.ndarray:
+        read, steps = qubits_of(part.factors), renumbered(part.steps, part.qubits)
+        circuit = aer_circuit(steps, len(part.qubits), superop_gate if _is_exact(part) else kraus_gate)
+        circuit.save_probabilities([part.qubits.index(qubit) for qubit in read])
+        method, shots = ("density_matrix", 1) if _is_exact(part) else ("statevector", TRAJECTORIES)
+        radians, masks = turn_angles(steps, self.inputs, features), bit_masks(part.factors, read)
+
+        means = np.empty((len(features), len(masks)))
+        batch = min(BATCH_ROWS, BATCH_PROBABILITIES >> len(read))
+        for start in range(0, len(features), batch):
+            rows = slice(start, start + batch)
+            seed = int(np.random.default_rng([self.seed, start, *read]).integers(2**31))
+            saved = saved_data(circuit, radians[rows], method=method, shots=shots, seed_simulator=seed)
+            means[rows] = parities(np.array([row["probabilities"] for row in saved]))[:, masks]
+        return means
+
+
+def _is_exact(part: Part) -> bool:
+    return len(part.qubits) <= DENSITY_QUBITS

@@ -1,0 +1,122 @@
+"""The distance d = 1 - |Tr(U†V)|/N between a teacher's unitary and a student's."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from qnnc.errors import InputError
+from qnnc.model import Layout, Model
+from qnnc.validation import states
+from qnnc.validation.operators import chain_overlap
+from qnnc.validation.steps import Fixed, Step, Turn, fused, renumbered, turn_angles, unitary_steps
+
+EXACT_QUBITS = 8
+EXACT_AMPLITUDES = 2**20
+"""Beyond `EXACT_QUBITS`, the trace is still exact if all rows' unitaries together are no larger."""
+SAMPLED_AMPLITUDES = 2**15
+CHEAP_STATE_QUBITS = 16
+MAX_LOST_WEIGHT = 0.2
+
+
+@dataclass(frozen=True)
+class Distance:
+    """The worst d over the rows, NaN if it could not be measured, and how far off it may be."""
+
+    value: float
+    method: str
+    uncertainty: float = 0.0
+
+
+def unitary_distance(teacher: Model, student: Model, features: np.ndarray) -> float:
+    """The value of `measure_distance`."""
+    return measure_distance(teacher, student, features).value
+
+
+def measure_distance(teacher: Model, student: Model, features: np.ndarray, *, seed: int = 0) -> Distance:
+    """The worst d over the rows, after undoing `student.layout`.
+
+    Qubits that only the student uses start in |0>, and what does not return to |0> counts as error.
+    """
+    pair = _Pair(teacher, student, features)
+    width = len(pair.wires)
+    if width <= EXACT_QUBITS or pair.rows << (pair.width + width) <= EXACT_AMPLITUDES:
+        return pair.by_states(np.eye(1 << pair.width, dtype=complex), "exact trace")
+    if width > CHEAP_STATE_QUBITS:
+        found = pair.by_chain()
+        if width > states.MAX_QUBITS or found.uncertainty <= 0.05 * found.value + 1e-9:
+            return found
+    # With K amplitudes in all, random states give d with a relative standard error of about 1/√K.
+    shape = (1 << pair.width, max(1, SAMPLED_AMPLITUDES >> pair.width))
+    starts = np.exp(2j * np.pi * np.random.default_rng(seed).random(shape)) / math.sqrt(shape[0])
+    found = pair.by_states(starts, "random states")
+    return Distance(found.value, found.method, 3 * found.value / math.sqrt(starts.size))
+
+
+class _Pair:
+    """Both circuits on wires 0, 1, ...: the teacher's k-th qubit starts on wire k and ends on final[k]."""
+
+    def __init__(self, teacher: Model, student: Model, features: np.ndarray) -> None:
+        layout = student.layout or Layout(teacher.qubits, teacher.qubits)
+        if len(layout.initial) != len(teacher.qubits):
+            raise InputError(
+                f"the student's layout places {len(layout.initial)} qubits but the teacher has "
+                f"{len(teacher.qubits)}; compare a student with the model that it was compiled from"
+            )
+        first, second = (fused(unitary_steps(m.circuit.all_operations())) for m in (teacher, student))
+        busy, moved = ({q for step in steps for q in step.qubits} for steps in (first, second))
+        used = [
+            (qubit, start, end)
+            for qubit, start, end in zip(teacher.qubits, layout.initial, layout.final, strict=True)
+            if qubit in busy or start in moved or start != end
+        ]
+        starts = [start for _, start, _ in used]
+        self.wires = [*starts, *sorted(moved.union(end for _, _, end in used).difference(starts))]
+        self.width, self.final = len(used), [self.wires.index(end) for _, _, end in used]
+        self.steps = renumbered(first, [qubit for qubit, _, _ in used]), renumbered(second, self.wires)
+        if not any(isinstance(step, Turn) for step in first + second):
+            features = np.zeros((1, len(teacher.inputs)))
+        self.radians = [turn_angles(steps, teacher.inputs, features) for steps in self.steps]
+        self.rows = len(features)
+
+    def bound(self, row: int) -> list[list[Fixed]]:
+        return [_bound(steps, radians[row]) for steps, radians in zip(self.steps, self.radians, strict=True)]
+
+    def by_states(self, starts: np.ndarray, method: str) -> Distance:
+        """From the mean of <Uψ|Vψ> over the columns ψ of `starts`."""
+        worst, batch = 0.0, max(1, states.BATCH_AMPLITUDES >> len(self.wires))
+        for row in range(self.rows):
+            circuits = self.bound(row)
+            columns = np.split(starts, range(batch, starts.shape[1], batch), axis=1)
+            total = sum(self._overlap(circuits, block) for block in columns)
+            worst = max(worst, 1 - abs(total) / starts.shape[1])
+        return Distance(float(worst), method)
+
+    def by_chain(self) -> Distance:
+        """Dropped weight is taken for error. Were it none at all, d would be lower by about half of it."""
+        worst, lost = 0.0, 0.0
+        for row in range(self.rows):
+            wires = range(len(self.wires))
+            found = chain_overlap(*self.bound(row), initial=wires, final=self.final, max_lost=MAX_LOST_WEIGHT)
+            if found is None:
+                return Distance(math.nan, "unchecked: the circuits differ too much for their width", math.inf)
+            worst, lost = max(worst, 1 - found.value), max(lost, found.lost)
+        return Distance(worst, "matrix product operator", lost)
+
+    def _overlap(self, circuits: list[list[Fixed]], starts: np.ndarray) -> complex:
+        spare, none = len(self.wires) - self.width, np.empty((1, 0))
+        start = starts.reshape(*self.width * [2], -1)
+        padded = np.zeros((*len(self.wires) * [2], starts.shape[1]), complex)
+        padded[(..., *spare * [0], slice(None))] = start
+        expected, found = states.evolved(start, circuits[0], none), states.evolved(padded, circuits[1], none)
+        found = np.moveaxis(found, self.final, range(self.width))[(..., *spare * [0], slice(None))]
+        return complex(np.vdot(expected, found))
+
+
+def _bound(steps: list[Step], radians: np.ndarray) -> list[Fixed]:
+    angles = iter(radians)
+    return fused(  # type: ignore[return-value]
+        step if isinstance(step, Fixed) else Fixed(step.qubits, step.matrices(next(angles))) for step in steps
+    )

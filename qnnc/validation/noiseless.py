@@ -1,0 +1,51 @@
+"""A model's exact outputs, from its Cirq circuit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qnnc.model import Model, Pauli
+from qnnc.validation.outputs import Simulated, observable_values, product_means, products_of
+from qnnc.validation.parts import Plan, plan
+from qnnc.validation.states import state_cost, state_means
+from qnnc.validation.steps import Step, fused, unitary_steps
+
+CHAIN_STEP_SECONDS = 1e-3
+
+
+def noiseless_outputs(model: Model, features: np.ndarray) -> Simulated:
+    """outputs[row, observable], from state vectors where the light cones allow it."""
+    means, methods = Noiseless(model).means(products_of(model), features)
+    return Simulated.of(observable_values(model, means), methods, Noiseless.unchecked)
+
+
+class Noiseless:
+    """Means of Pauli products after a model's circuit."""
+
+    unchecked = "its light cone is too large for a state vector and too entangled for a matrix product state"
+
+    def __init__(self, model: Model) -> None:
+        self.inputs: Sequence[str] = model.inputs
+        self.steps: list[Step] = fused(unitary_steps(model.circuit.all_operations()))
+
+    def plan(self, products: Sequence[Pauli]) -> Plan:
+        return plan(self.steps, products, state_cost)
+
+    def row_seconds(self, products: Sequence[Pauli]) -> float:
+        work = self.plan(products)
+        return work.seconds + CHAIN_STEP_SECONDS * sum(len(part.steps) for part in work.beyond)
+
+    def means(self, products: Sequence[Pauli], features: np.ndarray) -> tuple[np.ndarray, list[str]]:
+        """means[row, product], and the methods in words."""
+        work, found, methods = self.plan(products), {}, []
+        for part in work.parts:
+            found.update(state_means(part, self.inputs, features))
+        if found:
+            methods.append("Cirq state vector" + work.qualifier)
+        for part in work.beyond:
+            from qnnc.validation.chains import chain_means  # few models need Aer here
+
+            if exact := chain_means(part, self.inputs, features):
+                found.update(exact)
+                methods.append("Aer matrix product state")
+        return product_means(work, found, len(features)), methods
