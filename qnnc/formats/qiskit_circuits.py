@@ -1,0 +1,46 @@
+"""Qiskit circuits to and from qnnc's."""
+
+from collections.abc import Iterable, Mapping
+
+from qiskit.circuit import Parameter, QuantumCircuit
+from qiskit.circuit.library import get_standard_gate_name_mapping
+
+from qnnc.formats.qiskit_angles import new_parameters, to_parameter_expression, to_sympy
+from qnnc.formats.qiskit_reader import from_qiskit
+from qnnc.model import Gate, Model
+
+__all__ = ["append_gates", "from_qiskit", "to_parameter_expression", "to_qiskit", "to_sympy"]
+
+
+def to_qiskit(
+    model: Model,
+    *,
+    parameters: Mapping[str, Parameter] | None = None,
+    width: int | None = None,
+    measure: bool = True,
+) -> QuantumCircuit:
+    """The model's gates, with qubit n at index n.
+
+    Args:
+        parameters: the object to use for each input. New ones are made for inputs that it lacks.
+        width: the number of qubits; by default, the highest one's index plus 1.
+        measure: whether to end by measuring `model.readout[k]` into bit k.
+    """
+    parameters = {**new_parameters(model.inputs), **(parameters or {})}
+    readout = model.readout if measure else ()
+    circuit = QuantumCircuit(width or max(model.qubits) + 1, len(readout), name="qnnc")
+    append_gates(circuit, model.gates, parameters)
+    # An unused input stays a parameter, so that a whole row of features still binds by position.
+    for unused in {parameters[name] for name in model.inputs} - set(circuit.parameters):
+        circuit.global_phase += 0 * unused
+    for bit, qubit in enumerate(readout):
+        circuit.measure(qubit, bit)
+    return circuit
+
+
+def append_gates(circuit: QuantumCircuit, gates: Iterable[Gate], parameters: Mapping[str, Parameter]) -> None:
+    """Appends each gate as the Qiskit gate of the same name."""
+    standard = get_standard_gate_name_mapping()
+    for gate in gates:
+        angles = [to_parameter_expression(angle, parameters) for angle in gate.angles]
+        circuit.append(standard[gate.name].base_class(*angles), gate.qubits, copy=False)

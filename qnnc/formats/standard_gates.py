@@ -1,0 +1,99 @@
+"""The gates of stdgates.inc and qelib1.inc, with the global phases that Qiskit gives them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import cirq
+
+from qnnc.errors import InputError
+from qnnc.formats.modifiers import GlobalPhase, controlled, half_turns
+from qnnc.model.gates import FIXED_GATES, QUARTER, ROTATIONS, Angle, UGate
+
+Operations = list[cirq.Operation]
+
+
+class Definition(NamedTuple):
+    """What a gate's name stands for. `size` and `depth` bound the work of expanding it."""
+
+    angles: int
+    qubits: int
+    build: Callable[[Sequence[Angle], Sequence[cirq.LineQubit]], Operations]
+    size: int = 1
+    depth: int = 0
+
+    def check_call(self, name: str, angles: int, qubits: int) -> None:
+        if (angles, qubits) != (self.angles, self.qubits):
+            raise InputError(
+                f"{name} takes {self.angles} angle(s) and {self.qubits} qubit(s) but is given "
+                f"{angles} and {qubits}; correct the call"
+            )
+
+
+def fixed(gate: cirq.Gate) -> Definition:
+    return Definition(0, cirq.num_qubits(gate), lambda _, qubits: [gate.on(*qubits)])
+
+
+def family(make: Callable[..., cirq.Gate], *, angles: int = 1, qubits: int = 1) -> Definition:
+    return Definition(angles, qubits, lambda values, targets: [make(*values).on(*targets)])
+
+
+def with_controls(base: Definition, *values: int) -> Definition:
+    """`base` with a leading control qubit for each of `values`."""
+    count = len(values)
+    return Definition(
+        base.angles,
+        base.qubits + count,
+        lambda angles, qubits: controlled(base.build(angles, qubits[count:]), qubits[:count], values),
+    )
+
+
+def _pair_rotation(kind: type[cirq.EigenGate]) -> Definition:
+    return family(lambda angle: kind(exponent=half_turns(angle), global_shift=-0.5), qubits=2)
+
+
+def _u(count: int) -> Definition:
+    return family(lambda *angles: UGate(angles), angles=count)
+
+
+def _phased_u(angles: Sequence[Angle], qubits: Sequence[cirq.LineQubit]) -> Operations:
+    return [UGate(tuple(angles[:3])).on(*qubits), GlobalPhase(angles[3]).on()]
+
+
+def _relative_phase_toffoli(_: Sequence[Angle], qubits: Sequence[cirq.LineQubit]) -> Operations:
+    """Z on the target where the controls read 10, and Y where they read 11."""
+    a, b, target = qubits
+    return [cirq.CZ(a, target), *controlled([cirq.X(target), GlobalPhase(QUARTER).on()], (a, b), (1, 1))]
+
+
+_BASIC = {
+    **{name: fixed(gate) for name, gate in FIXED_GATES.items()},
+    **{name: family(make) for name, make in ROTATIONS.items()},
+    "id": fixed(cirq.I),
+    "y": fixed(cirq.Y),
+    "z": fixed(cirq.Z),
+    "s": fixed(cirq.S),
+    "sdg": fixed(cirq.S**-1),
+    "t": fixed(cirq.T),
+    "tdg": fixed(cirq.T**-1),
+    "sxdg": fixed(cirq.X**-0.5),
+    "ccx": fixed(cirq.CCX),
+    "cswap": fixed(cirq.CSWAP),
+    "p": family(lambda angle: cirq.Z ** half_turns(angle)),
+    "u1": _u(1),
+    "u2": _u(2),
+    "u3": _u(3),
+    "u": _u(3),
+    "rxx": _pair_rotation(cirq.XXPowGate),
+    "ryy": _pair_rotation(cirq.YYPowGate),
+    "rzz": _pair_rotation(cirq.ZZPowGate),
+}
+STANDARD_GATES: dict[str, Definition] = {
+    **_BASIC,
+    **{"c" + name: with_controls(_BASIC[name], 1) for name in ("y", "h", "sx", "p", "rx", "ry", "rz", "u3")},
+    "cu1": with_controls(_BASIC["p"], 1),
+    "cu": with_controls(Definition(4, 1, _phased_u), 1),
+    "rccx": Definition(0, 3, _relative_phase_toffoli),
+    "c3x": with_controls(_BASIC["x"], 1, 1, 1),
+    "c3sqrtx": with_controls(_BASIC["sx"], 1, 1, 1),
+    "c4x": with_controls(_BASIC["x"], 1, 1, 1, 1),
+}
