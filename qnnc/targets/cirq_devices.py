@@ -31,7 +31,7 @@ def from_cirq_device(device: cirq.Device) -> Target:
         offered = {"rz", "rx"}
     sites = _couplings(device, qubits, pairs)
     basis, entanglers = native_basis(offered | {gate for gate, _ in sites}, len(qubits), name)
-    sites += [(gate, (q,)) for q in qubits for gate in basis[1:]]
+    sites += [(gate, (q,)) for q in qubits if _has_qubit(device, qubits[q]) for gate in basis[1:]]
     return Target(
         name,
         basis,
@@ -94,6 +94,11 @@ def _couplings(
             if ways:
                 break
     return sites
+
+
+def _has_qubit(device: cirq.Device, qubit: cirq.Qid) -> bool:
+    """The Aspen device lists its last qubit, yet refuses every gate on it."""
+    return any(_accepts(device, gate.on(qubit)) for gate in (_PHASED_XZ, *_PROBES["rz"]))
 
 
 def _accepts(device: cirq.Device, operation: cirq.Operation) -> bool:

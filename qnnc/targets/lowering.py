@@ -71,6 +71,8 @@ class _Wires:
         native = self.target.entangler_on(*gate.qubits)
         if native is None:
             raise InputError(f"{self.target.name} has no live coupler {gate.qubits}; route the circuit first")
+        if native.name != gate.name and self.target.supports(gate):
+            native = gate
         order = (0, 1) if native.qubits == gate.qubits else (1, 0)
         for step in rewritten(Gate(gate.name, order), native.name):
             if len(step.qubits) == 1:

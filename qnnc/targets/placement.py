@@ -31,12 +31,17 @@ def embeds(edges: Iterable[Sequence[int]], width: int, target: Target) -> bool:
 
 
 def best_placement(
-    gates: Iterable[Gate], width: int, readout: Iterable[int], target: Target
+    gates: Iterable[Gate],
+    width: int,
+    readout: Iterable[int],
+    target: Target,
+    *,
+    current: Sequence[int] | None = None,
 ) -> list[int] | None:
     """The physical qubit of each wire, for the least expected error. None if the gates need routing.
 
     A beam search places one wire at a time. Where it is too narrow to hold every partial placement,
-    the result is good rather than optimal.
+    the result is good rather than optimal, but never worse than the `current` placement.
     """
     if target.size is None:
         return list(range(width))
@@ -50,12 +55,11 @@ def best_placement(
     loss, read = losses(target), set(readout)
     alone = np.array([uses[wire,] * loss.pulse + (wire in read) * loss.readout for wire in range(width)])
     found = [_beam_search(pattern, alone, loss, {})]
+    if current is not None and target.live_qubits.issuperset(current):
+        found.append(_beam_search(pattern, alone, loss, dict(enumerate(current))))
     # A long chain can wall itself in, which a backtracking search gets out of.
-    edges = frozenset(pattern.edges)
-    if (found[0] is None or edges <= target.couplers) and (
-        match := _match(edges, target.couplers)
-    ) is not None:
-        found.append(_beam_search(pattern, alone, loss, {w: loss.qubits.index(q) for w, q in match.items()}))
+    if not any(found) and (match := _match(frozenset(pattern.edges), target.couplers)) is not None:
+        found.append(_beam_search(pattern, alone, loss, match))
     best = min(filter(None, found), default=None)
     return None if best is None else [loss.qubits[k] for k in best[1]]
 
@@ -63,7 +67,9 @@ def best_placement(
 def _beam_search(
     pattern: nx.Graph, alone: np.ndarray, loss: Losses, fixed: dict[int, int]
 ) -> tuple[float, list[int]] | None:
-    """(loss, place of each wire in `loss.qubits`). `alone[wire, place]` is the loss without couplers."""
+    """(loss, place of each wire in `loss.qubits`). `alone[wire, place]` is the loss without couplers,
+    and `fixed` holds some wires to given physical qubits.
+    """
     order = _wire_order(pattern, alone)
     column = {wire: k for k, wire in enumerate(order)}
     places, totals = np.zeros((1, 0), dtype=np.intp), np.zeros(1)
@@ -73,7 +79,7 @@ def _beam_search(
             (column[other], edge["weight"]) for other, edge in pattern[wire].items() if column[other] < k
         ]
         if wire in fixed:
-            options = np.full((len(places), 1), fixed[wire])
+            options = np.full((len(places), 1), loss.qubits.index(fixed[wire]))
         elif placed:
             options = loss.neighbours[places[:, placed[0][0]]]
         else:
