@@ -16,8 +16,8 @@ import numpy as np
 import pydantic
 
 from qnnc.errors import InputError
+from qnnc.formats.limits import MAX_FILE_BYTES
 
-MAX_BYTES = 256 * 2**20
 MAX_CELLS = 10_000_000
 NUMPY_SUFFIXES = (".npy", ".npz")
 
@@ -45,11 +45,11 @@ def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             # A pipe reports no size, so the read is bounded too.
-            content = None if path.stat().st_size > MAX_BYTES else file.read(MAX_BYTES + 1)
+            content = None if path.stat().st_size > MAX_FILE_BYTES else file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read the file ({error.strerror}); check the path") from None
-    if content is None or len(content) > MAX_BYTES:
-        raise InputError(f"the file is over the limit of {MAX_BYTES >> 20} MB; use a part of it")
+    if content is None or len(content) > MAX_FILE_BYTES:
+        raise InputError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MiB; use a part of it")
     if not content or content.isspace():
         raise InputError("the file is empty; export it again")
     return content
@@ -98,8 +98,10 @@ def read_arrays(path: Path) -> np.ndarray | dict[str, np.ndarray]:
         if not content.startswith(b"PK"):
             return _array(content)
         with zipfile.ZipFile(BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise InputError(f"the arrays are over the limit of {MAX_BYTES >> 20} MB; save fewer rows")
+            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+                raise InputError(
+                    f"the arrays are over the limit of {MAX_FILE_BYTES >> 20} MiB; save fewer rows"
+                )
             return {name.removesuffix(".npy"): _array(archive.read(name)) for name in archive.namelist()}
     except InputError:
         raise

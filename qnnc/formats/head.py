@@ -62,7 +62,7 @@ def dumps_by_line(content: Mapping[str, Any]) -> str:
 def to_dict(head: Head | None) -> dict[str, Any]:
     if head is None:
         return {}
-    classes = {} if head.classes is None else {"classes": np.array(head.classes, dtype=object).tolist()}
+    classes = {} if head.classes is None else {"classes": [np.asarray(c).item() for c in head.classes]}
     return {"weights": head.weights.tolist(), "bias": head.bias.tolist(), **classes}
 
 

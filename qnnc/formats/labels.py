@@ -1,5 +1,6 @@
 """Users' labels as positions among a head's classes, or as a numeric target."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -26,6 +27,8 @@ def label_values(column: Column) -> np.ndarray:
         if text.lower() in _MISSING + _SHEET_ERRORS:
             row = int(np.argmax(texts == text))
             raise InputError(f"{column.describe(row)}, which is no label; fill it in or remove the row")
+    if any(isinstance(_plain(text), float) for text in set(texts)):
+        return column.numbers()  # a numeric target with a stray word in it
     return texts
 
 
@@ -40,6 +43,11 @@ def with_classes(head: Head, labels: tuple[Label, ...]) -> Head:
     if head.classes is not None or not labels:
         return head
     is_text = any(isinstance(label, str) for label in labels)
+    if len({str(label).casefold() for label in labels}) < len(labels):
+        raise InputError(
+            f"some labels differ only in letter case ({listed(labels)}); "
+            'spell each class one way, or list the classes in the head file as "classes": [...]'
+        )
     if not head.is_classifier:
         if labels in ((0, 1), (-1, 1)) or (is_text and len(labels) == 2):
             return replace(head, classes=labels)
@@ -83,5 +91,5 @@ def _positions(values: np.ndarray, classes: tuple[Label, ...]) -> np.ndarray:
 def _plain(label: Label) -> Label:
     """One value for 1, 1.0 and "1"."""
     if isinstance(label, str) and not (is_number(label) and np.isfinite(float(label))):
-        return label
+        return unicodedata.normalize("NFC", label)
     return int(float(label)) if float(label).is_integer() else float(label)

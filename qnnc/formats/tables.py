@@ -89,9 +89,10 @@ def to_table(rows: list[Row]) -> Table:
     start = next((k for k, row in enumerate(content) if _is_data(row.cells, width)), len(content))
     if start == len(content):
         raise InputError("no row of numbers was found; give a header and then one row for each sample")
-    if _is_numbered_header(content[start], content[start + 1 : start + _SAMPLE]):
-        start += 1
-    header = _header([row for row in rows[: _SAMPLE + start] if row.line < content[start].line], width)
+    _refuse_second_header(content[:start], width)
+    header = _header(list(itertools.takewhile(lambda row: row is not content[start], rows))[-_SAMPLE:], width)
+    if header is None and _is_numbered_header(content[start], content[start + 1 : start + _SAMPLE]):
+        header, start = content[start].cells, start + 1
     body = [row for row in content[start:] if row.cells != header]
     names = [str(k) for k in range(width)] if header is None else header
     if header is not None and len(header) == width - 1:
@@ -161,6 +162,8 @@ def _is_numbered_header(first: Row, rest: list[Row]) -> bool:
     numbers = [cell for cell in first.cells if is_number(cell)]
     if not rest or numbers != [str(k) for k in range(len(numbers))]:
         return False
+    if not is_number(first.cells[0]):
+        return bool(_INDEX.fullmatch(first.cells[0]))
     pairs = [pair for row in rest for pair in zip(first.cells, row.cells, strict=False)]
     if any(not is_number(name) and is_number(cell) for name, cell in pairs):
         return True
@@ -170,6 +173,14 @@ def _is_numbered_header(first: Row, rest: list[Row]) -> bool:
     raise InputError(
         f"line {first.line} may be column numbers or a sample; start the file with a row of column names"
     )
+
+
+def _refuse_second_header(above: list[Row], width: int) -> None:
+    """Names above names are groups, but a row below the names is units or a broken sample."""
+    if len(above) > 1 and width > 1 and len(set(above[-2].cells)) == width > len(set(above[-1].cells)):
+        raise InputError(
+            f"line {above[-1].line}, below the header, holds no numbers; remove it if it is a row of units"
+        )
 
 
 def _header(above: list[Row], width: int) -> list[str] | None:

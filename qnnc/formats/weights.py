@@ -102,13 +102,22 @@ def _from_rows(rows: list[Row]) -> Any:
     """Bare numbers, rows of name and value, or numbers under a header."""
     if all(is_number(cell) for row in rows for cell in row.cells):
         return [cell for row in rows for cell in row.cells]
-    table = to_table(rows)
-    columns = [column for column in table.columns if not (column.is_index and column.floats() is not None)]
-    if len(columns) == 2 and not any(map(is_number, columns[0].cells)):
-        return _unique(list(zip(columns[0].cells, columns[1].numbers(), strict=True)))
+    columns = [column for column in to_table(rows).columns if not _is_row_count(column)]
+    texts = [column for column in columns if not any(map(is_number, column.cells))]
+    if texts and len(columns) == len(texts) + 1:
+        values = next(column for column in columns if column not in texts)
+        return _unique(list(zip(texts[0].cells, values.numbers(), strict=True)))
     if all(column.name.isdecimal() for column in columns):
         return np.array([column.numbers() for column in columns]).T
     return _unique([(column.name, _filled(column).numbers()) for column in columns])
+
+
+def _is_row_count(column: Column) -> bool:
+    if not column.is_index or (counts := column.floats()) is None:
+        return False
+    if (np.diff(counts) < 0).any():
+        raise InputError("the rows are not in the order of their index; sort them by it")
+    return True
 
 
 def _filled(column: Column) -> Column:
