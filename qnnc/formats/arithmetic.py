@@ -18,7 +18,7 @@ _NOT_REAL = "an angle is not a finite real number; check the values that were ex
 
 def power(base: Any, exponent: Any) -> Any:
     """base ** exponent, in floating point wherever exact integers could grow without bound."""
-    if not isinstance(base, sympy.Basic) or base.is_Rational:
+    if isinstance(base, int | sympy.Rational):
         base = float(base)
     if isinstance(exponent, int | sympy.Rational) and abs(exponent) > _MAX_EXACT_POWER:
         exponent = float(exponent)

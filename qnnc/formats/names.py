@@ -13,7 +13,7 @@ _QASM_RESERVED = re.compile(
     "|reset|measure|barrier|im|true|false|pi|π|tau|τ|euler|ℇ|sizeof|real|imag|popcount|rotl|rotr"
     "|sin|cos|tan|arcsin|arccos|arctan|exp|log|sqrt|floor|ceiling|mod"
     "|U|CX|p|x|y|z|h|s|sdg|t|tdg|sx|rx|ry|rz|cx|cy|cz|cp|crx|cry|crz|ch|swap|ccx|cswap|cu|phase|cphase|id"
-    "|u1|u2|u3|ecr|iswap"
+    "|u1|u2|u3|ecr|iswap|sqrt_iswap|syc"
 )
 # Quil's keywords and gates are all in capitals; its constants and functions are read in any case.
 _QUIL_RESERVED = re.compile(r"[A-Z-]{2,}|ro|mut|(?i:i|pi|sin|cos|sqrt|exp|cis|inf|infinity|nan)")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from qiskit.circuit import Parameter, QuantumCircuit
-from qiskit.circuit.library import get_standard_gate_name_mapping
+from qiskit.circuit import Instruction, Parameter, QuantumCircuit
 
 from qnnc.formats.qiskit_angles import new_parameters, to_parameter_expression, to_sympy
-from qnnc.formats.qiskit_reader import from_qiskit
+from qnnc.formats.qiskit_reader import STANDARD_CLASSES, from_qiskit
 from qnnc.model import Gate, Model
+from qnnc.model.gates import elementary
 
 __all__ = ["append_gates", "from_qiskit", "to_parameter_expression", "to_qiskit", "to_sympy"]
 
@@ -40,7 +40,16 @@ def to_qiskit(
 
 def append_gates(circuit: QuantumCircuit, gates: Iterable[Gate], parameters: Mapping[str, Parameter]) -> None:
     """Appends each gate as the Qiskit gate of the same name."""
-    standard = get_standard_gate_name_mapping()
     for gate in gates:
         angles = [to_parameter_expression(angle, parameters) for angle in gate.angles]
-        circuit.append(standard[gate.name].base_class(*angles), gate.qubits, copy=False)
+        operation = (
+            STANDARD_CLASSES[gate.name](*angles) if gate.name in STANDARD_CLASSES else _custom(gate.name)
+        )
+        circuit.append(operation, gate.qubits, copy=False)
+
+
+def _custom(name: str) -> Instruction:
+    """A native two-qubit gate that Qiskit has no class for, such as syc."""
+    definition = QuantumCircuit(2, name=name)
+    append_gates(definition, elementary([Gate(name, (0, 1))]), {})
+    return definition.to_gate()

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import cirq
-import numpy as np
 from qiskit import circuit as qiskit
 from qiskit.circuit import library
-from qiskit.quantum_info import Operator, SparsePauliOp
+from qiskit.quantum_info import SparsePauliOp
 from qiskit.transpiler.passes import HighLevelSynthesis
 
 from qnnc.errors import InputError
@@ -16,13 +15,13 @@ from qnnc.formats.limits import check_gates, check_nesting, check_qubits
 from qnnc.formats.qiskit_angles import to_sympy
 from qnnc.formats.recorder import MID_CIRCUIT, NOISE, Recorder, reading
 from qnnc.formats.source import Source
-from qnnc.formats.standard_gates import STANDARD_GATES, Operations
+from qnnc.formats.standard_gates import STANDARD_GATES, Operations, as_native
 from qnnc.model.gates import FIXED_GATES
 from qnnc.model.naming import MAX_MATRIX_QUBITS
 
 Qubits = Sequence[cirq.LineQubit]
 
-_CLASSES = {name: gate.base_class for name, gate in library.get_standard_gate_name_mapping().items()}
+STANDARD_CLASSES = {name: gate.base_class for name, gate in library.get_standard_gate_name_mapping().items()}
 _CHANNELS = ("kraus", "quantum_channel", "superop", "qerror_loc", "roerror", "pauli_lindblad")
 
 
@@ -42,7 +41,8 @@ class _Unroller:
     def __init__(self) -> None:
         self.recorder = Recorder()
         self.hidden: set[qiskit.Parameter] = set()
-        self._annotations = self._steps = 0
+        self._keeps_phase = False
+        self._steps = 0
 
     def circuit(
         self, circuit: qiskit.QuantumCircuit, qubits: Qubits, bits: Sequence[int], depth: int
@@ -50,7 +50,7 @@ class _Unroller:
         check_nesting(depth)
         self._steps += len(circuit.data)
         check_gates(self._steps)
-        if self._annotations:
+        if self._keeps_phase:
             self.hidden.update(circuit.parameters)
             self.recorder.apply([modifiers.GlobalPhase(to_sympy(circuit.global_phase)).on()])
         if (circuit.num_qubits, circuit.num_clbits) != (len(qubits), len(bits)):
@@ -63,7 +63,9 @@ class _Unroller:
 
     def _operation(self, operation: Any, qubits: Qubits, bits: Sequence[int], depth: int) -> None:
         name = operation.name
-        if name in STANDARD_GATES and getattr(operation, "base_class", None) is _CLASSES.get(name, ...):
+        if name in STANDARD_GATES and getattr(operation, "base_class", None) is STANDARD_CLASSES.get(
+            name, ...
+        ):
             self.recorder.apply(STANDARD_GATES[name].build([to_sympy(p) for p in operation.params], qubits))
         elif isinstance(operation, qiskit.Measure):
             self.recorder.measure(qubits[0], bits[0])
@@ -77,18 +79,27 @@ class _Unroller:
             self.recorder.apply([cirq.MatrixGate(operation.to_matrix()).on(*reversed(qubits))])
         elif isinstance(operation, qiskit.ControlFlowOp):
             self._control_flow(operation, qubits, bits, depth)
+        elif isinstance(operation, qiskit.Gate) and name in FIXED_GATES:
+            self.recorder.apply(
+                as_native(name, self._with_phase(_definition(operation), qubits, depth), qubits)
+            )
         elif not (isinstance(operation, qiskit.Delay) or name == "barrier"):
             self.circuit(_definition(operation), qubits, bits, depth + 1)
+
+    def _with_phase(self, circuit: qiskit.QuantumCircuit, qubits: Qubits, depth: int) -> Operations:
+        """The operations of `circuit`, global phase included, without recording them."""
+        outer = self.recorder, self._keeps_phase
+        self.recorder, self._keeps_phase = Recorder(), True
+        self.circuit(circuit, qubits, (), depth + 1)
+        operations = self.recorder.operations
+        self.recorder, self._keeps_phase = outer
+        return operations
 
     def _annotated(self, operation: qiskit.AnnotatedOperation, qubits: Qubits, depth: int) -> Operations:
         base = qiskit.QuantumCircuit(operation.base_op.num_qubits)
         base.append(operation.base_op, base.qubits)
         first = len(qubits) - base.num_qubits
-        outer, self.recorder = self.recorder, Recorder()
-        self._annotations += 1
-        self.circuit(base, qubits[first:], (), depth + 1)
-        self._annotations -= 1
-        operations, self.recorder = self.recorder.operations, outer
+        operations = self._with_phase(base, qubits[first:], depth)
         for modifier in operation.modifiers:
             if isinstance(modifier, qiskit.ControlModifier):
                 count = modifier.num_ctrl_qubits
@@ -124,7 +135,7 @@ def _definition(operation: Any) -> qiskit.QuantumCircuit:
             f"a matrix acts on more than {MAX_MATRIX_QUBITS} qubits; decompose it in Qiskit first"
         )
     if (definition := getattr(operation, "definition", None)) is not None:
-        return _as_native(operation.name, definition)
+        return definition
     # Cliffords and permutations have no definition, but Qiskit can synthesise them.
     alone = qiskit.QuantumCircuit(operation.num_qubits, operation.num_clbits)
     alone.append(operation, alone.qubits, alone.clbits)
@@ -132,23 +143,6 @@ def _definition(operation: Any) -> qiskit.QuantumCircuit:
     if operation.name in synthesised.count_ops():
         raise InputError(f"unknown gate {operation.name}: it has no definition; rewrite it in standard gates")
     return synthesised
-
-
-def _as_native(name: str, definition: qiskit.QuantumCircuit) -> qiskit.QuantumCircuit:
-    """Qiskit loads ecr and iswap from OpenQASM as custom gates. They are native gates all the same."""
-    if name not in FIXED_GATES or definition.parameters or definition.num_clbits:
-        return definition
-    gate = _CLASSES[name]()
-    if definition.num_qubits != gate.num_qubits or not all(
-        step.is_standard_gate() for step in definition.data
-    ):
-        return definition
-    matrix, expected = Operator(definition).data, gate.to_matrix()
-    if not cirq.allclose_up_to_global_phase(matrix, expected, rtol=0, atol=1e-12):
-        return definition
-    native = qiskit.QuantumCircuit(gate.num_qubits, global_phase=np.angle(np.vdot(expected, matrix)))
-    native.append(gate, native.qubits)
-    return native
 
 
 def _evolution(gate: library.PauliEvolutionGate, qubits: Qubits) -> Operations:

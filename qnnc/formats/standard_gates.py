@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import cirq
+import numpy as np
 
 from qnnc.errors import InputError
-from qnnc.formats.modifiers import GlobalPhase, controlled, half_turns
+from qnnc.formats.modifiers import GlobalPhase, controlled, exact_matrix, half_turns
 from qnnc.model.gates import FIXED_GATES, QUARTER, ROTATIONS, Angle, UGate
 
 Operations = list[cirq.Operation]
@@ -45,6 +46,17 @@ def with_controls(base: Definition, *values: int) -> Definition:
         base.qubits + count,
         lambda angles, qubits: controlled(base.build(angles, qubits[count:]), qubits[:count], values),
     )
+
+
+def as_native(name: str, operations: Operations, qubits: Sequence[cirq.Qid]) -> Operations:
+    """Files must spell out gates such as ecr. Where `operations` are the gate `name`, they become it."""
+    gate = FIXED_GATES[name]
+    inside = all(qubit in qubits for operation in operations for qubit in operation.qubits)
+    matrix = exact_matrix(operations, qubits) if inside and len(qubits) == cirq.num_qubits(gate) else None
+    expected = cirq.unitary(gate)
+    if matrix is None or not cirq.allclose_up_to_global_phase(matrix, expected, rtol=0, atol=1e-12):
+        return operations
+    return [gate.on(*qubits), GlobalPhase(float(np.angle(np.vdot(expected, matrix)))).on()]
 
 
 def _pair_rotation(kind: type[cirq.EigenGate]) -> Definition:

@@ -49,7 +49,9 @@ def _named(operation: cirq.Operation) -> Iterable[Gate]:
         return []
     if isinstance(gate, cirq.EigenGate) and (gates := _power(gate, qubits)):
         return gates
-    if isinstance(gate, cirq.ControlledGate) and (gates := _controlled_rotation(gate, qubits)):
+    if isinstance(gate, cirq.ControlledGate) and (
+        gates := _controlled_rotation(gate, qubits) or _controlled_phase(gate, qubits)
+    ):
         return gates
     if len(qubits) <= 2 and cirq.has_unitary(operation):
         return _from_matrix(cirq.unitary(operation), operation.qubits)
@@ -92,6 +94,22 @@ def _controlled_rotation(gate: cirq.ControlledGate, qubits: tuple[int, ...]) -> 
         if controls and (phase := 2 * rotation.global_shift + 1):
             factor = int(phase) if phase == int(phase) else phase
             gates += pauli_rotation("z" * len(controls), controls, -angle * factor)
+    return gates
+
+
+def _controlled_phase(gate: cirq.ControlledGate, qubits: tuple[int, ...]) -> list[Gate] | None:
+    """A symbolic global phase under control, which Cirq's decomposition of a controlled rzz leaves."""
+    if not (isinstance(gate.sub_gate, cirq.GlobalPhaseGate) and is_symbolic(gate.sub_gate.coefficient)):
+        return None
+    base, exponent = gate.sub_gate.coefficient.as_base_exp()  # type: ignore[union-attr]
+    if is_symbolic(base):
+        return None
+    angle = sympy.expand(exponent / sympy.I) if base == sympy.E else exponent * float(np.angle(complex(base)))
+    line, gates = list(map(cirq.LineQubit, qubits)), list[Gate]()
+    for pattern in gate.control_values.expand():
+        flips = [cirq.X(qubit) for qubit, value in zip(line, pattern, strict=True) if not value]
+        turn = (cirq.Z(line[-1]) ** (angle / sympy.pi)).controlled_by(*line[:-1])
+        gates += named_gates([*flips, turn, *flips])
     return gates
 
 

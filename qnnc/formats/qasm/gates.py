@@ -2,17 +2,17 @@
 
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import cirq
-import numpy as np
 from openqasm3 import ast
 
 from qnnc.errors import InputError
 from qnnc.formats import modifiers
 from qnnc.formats.limits import check_gates, check_nesting, check_qubits
 from qnnc.formats.qasm.values import Scope
-from qnnc.formats.standard_gates import STANDARD_GATES, Definition, Operations, family
+from qnnc.formats.standard_gates import STANDARD_GATES, Definition, Operations, as_native, family
 from qnnc.model.gates import FIXED_GATES, Angle
 
 _BUILT_IN = {
@@ -58,7 +58,7 @@ class Gates:
         check_nesting(depth)
         check_gates(size)
         definition = Definition(len(node.arguments), len(node.qubits), build, size, depth)
-        self._defined[name] = _as_native(name, definition)
+        self._defined[name] = _with_native(name, definition)
 
     def call(self, node: ast.QuantumGate | ast.QuantumPhase, *, repeats: int) -> Operations:
         """The operations of a call that loops will make `repeats` times."""
@@ -126,16 +126,9 @@ def _broadcast(operands: list[Any]) -> Iterator[list[cirq.LineQubit]]:
         yield qubits
 
 
-def _as_native(name: str, definition: Definition) -> Definition:
-    """Files must define ecr and iswap. Where a definition is that gate, it stays one native gate."""
-    native = STANDARD_GATES[name] if name in FIXED_GATES else None
-    if native is None or (definition.angles, definition.qubits) != (0, native.qubits):
+def _with_native(name: str, definition: Definition) -> Definition:
+    """`definition`, giving one native gate if it spells out the gate of that name."""
+    if name not in FIXED_GATES or definition.angles:
         return definition
-    line = cirq.LineQubit.range(native.qubits)
-    operations, expected = definition.build((), line), cirq.unitary(FIXED_GATES[name])
-    inside = all(qubit in line for operation in operations for qubit in operation.qubits)
-    matrix = modifiers.exact_matrix(operations, line) if inside else None
-    if matrix is None or not cirq.allclose_up_to_global_phase(matrix, expected, rtol=0, atol=1e-12):
-        return definition
-    phase = modifiers.GlobalPhase(float(np.angle(np.vdot(expected, matrix)))).on()
-    return native._replace(build=lambda angles, qubits: [*native.build(angles, qubits), phase])
+    once = cache(lambda *qubits: as_native(name, definition.build((), qubits), qubits))
+    return definition._replace(build=lambda _, qubits: once(*qubits))

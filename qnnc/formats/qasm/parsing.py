@@ -1,9 +1,10 @@
 """The reference parser, made to accept OpenQASM 2 and to say where a syntax error is."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
-from antlr4 import CommonTokenStream, InputStream
+from antlr4 import CommonTokenStream, InputStream, PredictionMode
 from antlr4.error.ErrorListener import ErrorListener
 from openqasm3 import ast, parser
 
@@ -43,20 +44,30 @@ def parse(text: str, version: int) -> list[Any]:
     for recognizer in (lexer, grammar):
         recognizer.removeErrorListeners()
         recognizer.addErrorListener(_Refuser())
+    tokens.fill()
     if version == 2:
-        tokens.fill()
         for token in tokens.tokens:
             if _NEW_KEYWORD.fullmatch(token.text):
                 token.type = lexer.Identifier
     if tokens.LA(1) == grammar.EOF:
         return []
-    tree = grammar.program()
+    tree = _tree(grammar)
     try:
         program: ast.Program = parser.QASMNodeVisitor().visitProgram(tree)
     except (parser.QASM3ParsingError, ValueError) as error:
         cause = re.sub(r"^L(\d+):C\d+:", r"on line \1:", str(error))
         raise InputError(f"syntax error {cause}; correct it, or export the circuit again") from None
     return program.statements
+
+
+def _tree(grammar: Any) -> Any:
+    """Prediction without context is many times faster. It can only fail wrongly, so a failure is retried."""
+    grammar._interp.predictionMode = PredictionMode.SLL
+    with suppress(InputError):
+        return grammar.program()
+    grammar.reset()
+    grammar._interp.predictionMode = PredictionMode.LL
+    return grammar.program()
 
 
 def _upgraded(text: str) -> str:

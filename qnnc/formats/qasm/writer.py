@@ -5,12 +5,9 @@ from collections.abc import Collection
 from qnnc.formats.formulas import FUNCTIONS, Printer, check_functions
 from qnnc.formats.names import safe_names
 from qnnc.model import Gate, Model
+from qnnc.model.gates import elementary
 
-# stdgates.inc lacks these two.
-_DEFINITIONS = {
-    "ecr": "gate ecr a, b { s a; sx b; cx a, b; x a; }",
-    "iswap": "gate iswap a, b { s a; s b; cz a, b; swap a, b; }",
-}
+_NOT_IN_STDGATES = ("ecr", "iswap", "sqrt_iswap", "syc")
 
 
 def dumps(model: Model, *, physical: bool = True) -> str:
@@ -26,7 +23,7 @@ def dumps(model: Model, *, physical: bool = True) -> str:
     readout = model.readout if model.measured else ()
 
     lines = ["OPENQASM 3.0;", 'include "stdgates.inc";']
-    lines += [definition for name, definition in _DEFINITIONS.items() if name in used]
+    lines += [_definition(name, printer) for name in _NOT_IN_STDGATES if name in used]
     if inputs != sorted(inputs):
         lines.append("// Bind the inputs by name: Qiskit sorts them as text, which is not their order here.")
     lines += [f"input float[64] {name};" for name in inputs]
@@ -56,6 +53,11 @@ def caveat(model: Model) -> str | None:
 
 def _printer(model: Model) -> Printer:
     return Printer(safe_names(model.inputs, "qasm"), FUNCTIONS["OpenQASM 3"], "**")
+
+
+def _definition(name: str, printer: Printer) -> str:
+    body = (_statement(step, {0: "a", 1: "b"}, printer) for step in elementary([Gate(name, (0, 1))]))
+    return f"gate {name} a, b {{ {' '.join(body)} }}"
 
 
 def _statement(gate: Gate, operands: dict[int, str], printer: Printer) -> str:
