@@ -9,13 +9,10 @@ import numpy as np
 
 from qnnc.errors import InputError
 from qnnc.formats.matching import listed
-from qnnc.formats.tables import Column, is_number
+from qnnc.formats.tables import MISSING, Column, is_number
 from qnnc.model import Head
 
 Label: TypeAlias = str | int | float
-
-_MISSING = ("", "nan", "<na>", "n/a", "na", "null")
-_SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
 
 
 def label_values(column: Column) -> np.ndarray:
@@ -24,7 +21,7 @@ def label_values(column: Column) -> np.ndarray:
         return column.numbers()
     texts = np.array(["" if cell is None else str(cell).strip() for cell in column.cells], dtype=object)
     for text in dict.fromkeys(texts):
-        if text.lower() in _MISSING + _SHEET_ERRORS:
+        if not text or MISSING.fullmatch(text):
             row = int(np.argmax(texts == text))
             raise InputError(f"{column.describe(row)}, which is no label; fill it in or remove the row")
     if any(isinstance(_plain(text), float) for text in set(texts)):

@@ -14,11 +14,13 @@ import numpy as np
 from qnnc.errors import InputError
 from qnnc.formats.documents import MAX_CELLS
 
+MISSING = re.compile(r"nan|<na>|n/?a|null|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
+
 _SEPARATORS = "\t;|, "
 _SAMPLE = 50
 _COMMENT = re.compile(r"#(\s|#|$)|```")
 _COMMA_NUMBER = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
 _INDEX = re.compile(r"|#|index|idx|id|row|level_\d|unnamed: \d+(\.\d+)?", re.IGNORECASE)
 
 
@@ -139,21 +141,29 @@ def _split(lines: list[str], separator: str) -> list[Row]:
 
 def _with_decimal_points(rows: list[Row], separator: str) -> list[Row]:
     found = [(row, k) for row in rows for k, c in enumerate(row.cells) if _COMMA_NUMBER.fullmatch(c)]
-    if found and all(_THOUSANDS.fullmatch(row.cells[k]) for row, k in found):
-        has_points = any("." in cell and is_number(cell) for row in rows for cell in row.cells)
-        if has_points or separator != ";":
-            row, k = found[0]
-            raise InputError(
-                f"on line {row.line}, the comma in {row.cells[k]!r} may mark decimals or thousands; "
-                "write numbers with a decimal point and no grouping"
-            )
+    if found:
+        _refuse_grouping(rows, [row.cells[k] for row, k in found], separator)
     for row, k in found:
         row.cells[k] = row.cells[k].replace(",", ".")
     return rows
 
 
+def _refuse_grouping(rows: list[Row], commas: list[str], separator: str) -> None:
+    """Where both marks occur, 1,500 and 1.500 are unclear. A lone comma is decimal beside semicolons."""
+    points = [cell for row in rows for cell in row.cells if "." in cell and is_number(cell)]
+    suspects = set(filter(_THOUSANDS.fullmatch, points))
+    if (points or separator != ";") and all(map(_THOUSANDS.fullmatch, commas)):
+        suspects.update(commas)
+    for row in rows if suspects else ():
+        for cell in filter(suspects.__contains__, row.cells):
+            raise InputError(
+                f"on line {row.line}, the mark in {cell!r} may stand for decimals or thousands; "
+                "write every number with a decimal point and no grouping"
+            )
+
+
 def _is_data(cells: list[str], width: int) -> bool:
-    numbers = sum(map(is_number, cells))
+    numbers = sum(is_number(cell) or bool(MISSING.fullmatch(cell)) for cell in cells)
     return numbers == len(cells) or (numbers > 0 and len(cells) >= width) or 2 * numbers > width
 
 
@@ -179,7 +189,7 @@ def _refuse_second_header(above: list[Row], width: int) -> None:
     """Names above names are groups, but a row below the names is units or a broken sample."""
     if len(above) > 1 and width > 1 and len(set(above[-2].cells)) == width > len(set(above[-1].cells)):
         raise InputError(
-            f"line {above[-1].line}, below the header, holds no numbers; remove it if it is a row of units"
+            f"line {above[-1].line}, below the header, holds no numbers; fill it in, or remove a row of units"
         )
 
 

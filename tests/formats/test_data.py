@@ -100,6 +100,8 @@ def test_objects_and_archives(tmp_path, data):
         (CLEAN.replace("0.75", "0.75,9"), "line 3 has 4 cells"),
         ("x0,x1,label\nrad,rad,-\n" + BODY, "line 2.*units"),
         ("x0\tx1\n1,500\t2\n", "decimals or thousands"),
+        ("x0;x1\n0,5;1.500\n", "'1.500' may stand for decimals or thousands"),
+        ("x0,x1\nn/a,#REF!\n1,2\n", "line 2, column x0 holds 'n/a'"),
         ("0,1\n1,0\n", "column numbers or a sample"),
         ("1,0.5,2\n0,0.25,3\n", "3 unnamed columns.*--label"),
         ("x0,x1\n", "no row of numbers"),
