@@ -14,8 +14,12 @@ _EXPORTS = {
     "Observable": "qnnc.model",
     "ValidationError": "qnnc.errors",
     "check": "qnnc.api.checking",
+    "cost": "qnnc.api.devices",
+    "describe_target": "qnnc.api.devices",
     "inspect": "qnnc.api.reading",
+    "list_targets": "qnnc.api.devices",
     "load": "qnnc.api.reading",
+    "load_target": "qnnc.targets",
     "predict": "qnnc.api.reading",
 }
 __all__ = list(_EXPORTS)

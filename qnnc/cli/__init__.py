@@ -7,14 +7,18 @@ from typing import Annotated, NoReturn
 import typer
 
 from qnnc import __version__
+from qnnc.cli.cost import cost
 from qnnc.cli.inspect import inspect
 from qnnc.cli.output import printable
 from qnnc.cli.predict import predict
+from qnnc.cli.targets import targets
 from qnnc.errors import InputError, ValidationError
 
 COMMANDS = (
     inspect,
     predict,
+    cost,
+    targets,
 )
 
 # Plain help: Rich is slow to import, and would read `x[0]` as markup.

@@ -22,6 +22,8 @@ EXHAUSTIVE_WIDTH = 5
 """Up to this many wires, the search starts from every order on each shape of region."""
 SEARCH_BLOCKS = 6_000
 """Larger circuits are left to SABRE."""
+SEARCH_EFFORT = 800
+"""Orders times blocks."""
 SABRE_EFFORT = 100_000
 """Trials times blocks."""
 
@@ -62,7 +64,7 @@ def _on_lattice(tasks: list[Task], width: int, target: Target, seed: int) -> Rou
         routes = [Route(dict(enumerate(fit)), [Step(fit[task.a], fit[task.b], False) for task in tasks])]
         if any(task.swapped < task.plain for task in tasks):
             routes += _searched(tasks, [routes[0].start], target)
-        return _cheapest(routes, tasks, target)
+        return min(routes, key=lambda route: _price(route, tasks, target))
     whole = Route({}, [])
     for wires, qubits in _shares(tasks, target):
         part = _routed_part([task for task in tasks if task.a in wires], sorted(wires), qubits, target, seed)
@@ -97,21 +99,23 @@ def _no_room(needed: int, largest: int, target: Target) -> str:
 
 def _routed_part(tasks: list[Task], wires: list[int], qubits: set[int], target: Target, seed: int) -> Route:
     trials = max(1, min(20, SABRE_EFFORT // len(tasks) // 8))
-    runs = 1 if len(wires) <= EXHAUSTIVE_WIDTH else max(1, min(8, SABRE_EFFORT // len(tasks) // 40))
+    runs = max(1, min(8, SABRE_EFFORT // len(tasks) // 40))
     routes = [
         _sabre(tasks, wires, sorted(qubits), target, (8 * seed + k) % 2**63, trials) for k in range(runs)
     ]
+    routes.sort(key=lambda route: _price(route, tasks, target))
     starts = [route.start for route in routes]
-    for region in regions(target, len(wires), 6):
-        if qubits.issuperset(region.qubits) and len(wires) <= EXHAUSTIVE_WIDTH:
+    for region in regions(target, len(wires), 6) if len(wires) <= EXHAUSTIVE_WIDTH else ():
+        if qubits.issuperset(region.qubits):
             starts += [
                 dict(zip(wires, order, strict=True)) for order in itertools.permutations(region.qubits)
             ]
-    # SABRE's order of the blocks suits the lattice; the circuit's own often suits its layers.
-    reordered = [tasks[k] for _, k in _replayed(_cheapest(routes, tasks, target), tasks) if k is not None]
-    for order in dict.fromkeys(map(tuple, (reordered, tasks))):
+    # The search takes the blocks in a fixed order. SABRE's suit the lattice, and the circuit's its layers.
+    orders = [tuple(tasks[k] for _, k in _replayed(route, tasks) if k is not None) for route in routes]
+    orders.insert(1, tuple(tasks))
+    for order in list(dict.fromkeys(orders))[: max(2, SEARCH_EFFORT // len(tasks))]:
         routes += _searched(order, starts, target)
-    return _cheapest(routes, tasks, target)
+    return min(routes, key=lambda route: _price(route, tasks, target))
 
 
 def _searched(tasks: Sequence[Task], starts: list[dict[int, int]], target: Target) -> list[Route]:
@@ -155,22 +159,19 @@ def _swaps_after_blocks(steps: list[Step]) -> list[Step]:
     return steps
 
 
-def _cheapest(routes: list[Route], tasks: list[Task], target: Target) -> Route:
+def _price(route: Route, tasks: list[Task], target: Target) -> tuple[int, int]:
+    """The native two-qubit gates that the route will take, and then the qubits."""
     swap_cost = entangler_count([SWAP], target.entangler)
-
-    def price(route: Route) -> tuple[int, int]:
-        total, latest = 0, dict[int, int | None]()
-        for (p, q, _), k in _replayed(route, tasks):
-            if k is not None:
-                total += tasks[k].plain
-            elif (block := latest.get(p)) is not None and block == latest.get(q):
-                total += tasks[block].swapped - tasks[block].plain
-            else:
-                total += swap_cost
-            latest[p] = latest[q] = k
-        return total, len(latest)
-
-    return min(routes, key=price)
+    total, latest = 0, dict[int, int | None]()
+    for (p, q, _), k in _replayed(route, tasks):
+        if k is not None:
+            total += tasks[k].plain
+        elif (block := latest.get(p)) is not None and block == latest.get(q):
+            total += tasks[block].swapped - tasks[block].plain
+        else:
+            total += swap_cost
+        latest[p] = latest[q] = k
+    return total, len(latest)
 
 
 def _replayed(route: Route, pairs: Sequence[Sequence[int]]) -> Iterator[tuple[Step, int | None]]:
