@@ -1,5 +1,7 @@
 """The `qnnc` command. Each command has a file, which imports heavy libraries only inside its function."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -50,6 +52,8 @@ def _root(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Runs a command and exits: 2 for bad input, 1 for a failed check."""
+    if arguments is None:  # the process is qnnc's own
+        _collect_garbage_rarely()
     try:
         app(arguments, prog_name="qnnc")
     except InputError as error:
@@ -58,6 +62,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
     except ValidationError as error:
         _fail(str(error), 1)
+
+
+def _collect_garbage_rarely() -> None:
+    """Scanning the libraries' objects, on import and again at exit, takes much of a short command's time."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _fail(message: str, code: int) -> NoReturn:
