@@ -20,9 +20,7 @@ _AXES = {cirq.XPowGate: "rx", cirq.YPowGate: "ry", cirq.ZPowGate: "rz"}
 _PAIR_AXES = {cirq.XXPowGate: "x", cirq.YYPowGate: "y", cirq.ZZPowGate: "z"}
 _CONTROLLED_POWERS = {
     cirq.CZPowGate: cirq.Z,
-    cirq.CCZPowGate: cirq.Z,
     cirq.CXPowGate: cirq.X,
-    cirq.CCXPowGate: cirq.X,
 }
 _TO_Z = {"x": ("ry", -QUARTER), "y": ("rx", QUARTER)}
 
@@ -47,6 +45,9 @@ def _named(operation: cirq.Operation) -> Iterable[Gate]:
         return [Gate(_NAMES[gate], qubits)]
     if isinstance(gate, cirq.IdentityGate | cirq.WaitGate):
         return []
+    if isinstance(gate, cirq.CSwapGate):
+        flip = Gate("cx", (qubits[2], qubits[1]))
+        return [flip, *named_gates([cirq.CCX(*operation.qubits)]), flip]
     if isinstance(gate, cirq.EigenGate) and (gates := _power(gate, qubits)):
         return gates
     if isinstance(gate, cirq.ControlledGate) and (
@@ -74,9 +75,22 @@ def _power(gate: cirq.EigenGate, qubits: tuple[int, ...]) -> list[Gate] | None:
         if isinstance(gate, family):
             return pauli_rotation(2 * axis, qubits, angle)
     for family, base in _CONTROLLED_POWERS.items():
-        if isinstance(gate, family) and (is_symbolic(angle) or len(qubits) == 2):
-            return _controlled_rotation(cirq.ControlledGate(base**gate.exponent, len(qubits) - 1), qubits)
+        if isinstance(gate, family):
+            return _controlled_rotation(cirq.ControlledGate(base**gate.exponent), qubits)
+    if isinstance(gate, cirq.CCZPowGate | cirq.CCXPowGate):
+        frame = [Gate("h", qubits[2:])] if isinstance(gate, cirq.CCXPowGate) else []
+        return [*frame, *_phase_on_three(angle, *qubits), *frame]
     return None
+
+
+def _phase_on_three(angle: Angle, a: int, b: int, c: int) -> list[Gate]:
+    """The phase on |111> with 6 CX, which visit each parity once. Cirq's own takes 8, to fit a line."""
+    gates = [Gate("rz", (qubit,), (angle / 4,)) for qubit in (a, b, c)]
+    for control, target, sign in ((b, c, -1), (a, c, 1), (b, c, -1), (a, c, 0), (a, b, -1), (a, b, 0)):
+        gates.append(Gate("cx", (control, target)))
+        if sign:
+            gates.append(Gate("rz", (target,), (sign * angle / 4,)))
+    return gates
 
 
 def _controlled_rotation(gate: cirq.ControlledGate, qubits: tuple[int, ...]) -> list[Gate] | None:

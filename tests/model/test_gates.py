@@ -23,6 +23,8 @@ GATES = [
     cirq.FSimGate(t, 0.4),
     cirq.PhasedXZGate(x_exponent=t, z_exponent=0.1, axis_phase_exponent=0.7),
     cirq.CSWAP,
+    cirq.CCX,
+    cirq.CCZ**0.3,
     UGate((t,)),
     UGate((0.1, t)),
     UGate((0.5, 0.1, 0.9)),
@@ -50,6 +52,10 @@ def test_named_gates_come_back_unchanged():
         Gate("ecr", (1, 0)),
     ]
     assert list(named_gates(to_circuit(gates).all_operations())) == gates
+
+
+def test_a_toffoli_takes_six_cx():
+    assert sum(gate.name == "cx" for gate in named_gates([cirq.CCX(*cirq.LineQubit.range(3))])) == 6
 
 
 def test_a_channel_is_refused():
