@@ -85,17 +85,23 @@ def _power(gate: cirq.EigenGate, qubits: tuple[int, ...]) -> list[Gate] | None:
 
 def _phase_on_three(angle: Angle, a: int, b: int, c: int) -> list[Gate]:
     """The phase on |111> with 6 CX, which visit each parity once. Cirq's own takes 8, to fit a line."""
-    gates = [Gate("rz", (qubit,), (angle / 4,)) for qubit in (a, b, c)]
+    gates = []
     for control, target, sign in ((b, c, -1), (a, c, 1), (b, c, -1), (a, c, 0), (a, b, -1), (a, b, 0)):
         gates.append(Gate("cx", (control, target)))
         if sign:
             gates.append(Gate("rz", (target,), (sign * angle / 4,)))
-    return gates
+    return gates + [Gate("rz", (qubit,), (angle / 4,)) for qubit in (a, b, c)]
 
 
 def _controlled_rotation(gate: cirq.ControlledGate, qubits: tuple[int, ...]) -> list[Gate] | None:
     """Expands each control's projector (1 ± Z)/2, which leaves commuting Pauli rotations."""
     rotation, patterns = gate.sub_gate, tuple(gate.control_values.expand())
+    if type(rotation) in _CONTROLLED_POWERS and len(patterns) == 1 and cirq.is_parameterized(rotation):
+        # Cirq 1.5 leaves a symbolic CZ**t under an open control as it is.
+        assert isinstance(rotation, cirq.EigenGate)
+        if rotation.global_shift == 0:
+            patterns = ((*patterns[0], *[1] * (rotation.num_qubits() - 1)),)
+            rotation = _CONTROLLED_POWERS[type(rotation)] ** rotation.exponent
     if not (name := _axis(rotation)) or len(patterns) > 1 or len(qubits) > MAX_ROTATION_CONTROLS + 1:
         return None
     assert isinstance(rotation, cirq.EigenGate)
