@@ -54,7 +54,11 @@ def _exact_run(
     for qubit in range(len(order)):
         circuit.save_probabilities([qubit], f"end{qubit}")
     rows = saved_data(
-        circuit, radians, method="matrix_product_state", matrix_product_state_max_bond_dimension=MAX_BOND
+        circuit,
+        radians,
+        method="matrix_product_state",
+        matrix_product_state_max_bond_dimension=MAX_BOND,
+        max_memory_mb=-1,  # Aer refuses by an estimate that ignores the bond limit
     )
     if any(sum(row[f"end{qubit}"][1] for qubit in range(len(order))) > MAX_LOST_WEIGHT for row in rows):
         return None

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from qnnc.errors import InputError
 from qnnc.model import Layout, Model
 from qnnc.validation import states
-from qnnc.validation.operators import chain_overlap
+from qnnc.validation.alternating import chain_overlap
 from qnnc.validation.steps import Fixed, Step, Turn, fused, renumbered, turn_angles, unitary_steps
 
 EXACT_QUBITS = 8
@@ -18,12 +19,12 @@ EXACT_AMPLITUDES = 2**20
 """Beyond `EXACT_QUBITS`, the trace is still exact if all rows' unitaries together are no larger."""
 SAMPLED_AMPLITUDES = 2**15
 CHEAP_STATE_QUBITS = 16
-MAX_LOST_WEIGHT = 0.2
+BONDS = (4, 8, 16, 32, 64)
 
 
 @dataclass(frozen=True)
 class Distance:
-    """The worst d over the rows, NaN if it could not be measured, and how far off it may be."""
+    """The worst d over the rows, NaN if it could not be measured, and an estimate of its own error."""
 
     value: float
     method: str
@@ -46,7 +47,7 @@ def measure_distance(teacher: Model, student: Model, features: np.ndarray, *, se
         return pair.by_states(np.eye(1 << pair.width, dtype=complex), "exact trace")
     if width > CHEAP_STATE_QUBITS:
         found = pair.by_chain()
-        if width > states.MAX_QUBITS or found.uncertainty <= 0.05 * found.value + 1e-9:
+        if width > states.MAX_QUBITS or _is_settled(found.value, found.uncertainty):
             return found
     # With K amplitudes in all, random states give d with a relative standard error of about 1/√K.
     shape = (1 << pair.width, max(1, SAMPLED_AMPLITUDES >> pair.width))
@@ -78,6 +79,8 @@ class _Pair:
         self.steps = renumbered(first, [qubit for qubit, _, _ in used]), renumbered(second, self.wires)
         if not any(isinstance(step, Turn) for step in first + second):
             features = np.zeros((1, len(teacher.inputs)))
+        elif not len(features):
+            raise InputError("the distance depends on the inputs; give at least one row of features")
         self.radians = [turn_angles(steps, teacher.inputs, features) for steps in self.steps]
         self.rows = len(features)
 
@@ -95,24 +98,42 @@ class _Pair:
         return Distance(float(worst), method)
 
     def by_chain(self) -> Distance:
-        """Dropped weight is taken for error. Were it none at all, d would be lower by about half of it."""
-        worst, lost = 0.0, 0.0
-        for row in range(self.rows):
-            wires = range(len(self.wires))
-            found = chain_overlap(*self.bound(row), initial=wires, final=self.final, max_lost=MAX_LOST_WEIGHT)
+        found = [self._chain_distance(self.bound(row)) for row in range(self.rows)]
+        if any(math.isnan(value) for value, _ in found):
+            return Distance(math.nan, "unchecked: the circuits differ too much for their width", math.inf)
+        value, uncertainty = np.max([(0.0, 0.0), *found], axis=0).tolist()
+        return Distance(value, "matrix product operator", uncertainty)
+
+    def _chain_distance(self, circuits: list[list[Fixed]]) -> tuple[float, float]:
+        """d and its uncertainty, doubling the bond until d settles.
+
+        Truncated weight counts as error. That is right once an error has spread over many qubits,
+        since it then no longer interferes with others.
+        """
+        value = uncertainty = math.nan
+        for bond in BONDS:
+            found = chain_overlap(*circuits, initial=range(len(self.wires)), final=self.final, bond=bond)
             if found is None:
-                return Distance(math.nan, "unchecked: the circuits differ too much for their width", math.inf)
-            worst, lost = max(worst, 1 - found.value), max(lost, found.lost)
-        return Distance(worst, "matrix product operator", lost)
+                break
+            change, value = abs(1 - found.value - value), max(0.0, 1 - found.value)
+            uncertainty = float(np.fmin(found.lost, 2 * change + found.capped))
+            if _is_settled(value, uncertainty):
+                break
+        return value, uncertainty
 
     def _overlap(self, circuits: list[list[Fixed]], starts: np.ndarray) -> complex:
-        spare, none = len(self.wires) - self.width, np.empty((1, 0))
+        spare_at_zero: Any = (..., *(len(self.wires) - self.width) * [0], slice(None))
+        none = np.empty((1, 0))
         start = starts.reshape(*self.width * [2], -1)
         padded = np.zeros((*len(self.wires) * [2], starts.shape[1]), complex)
-        padded[(..., *spare * [0], slice(None))] = start
+        padded[spare_at_zero] = start
         expected, found = states.evolved(start, circuits[0], none), states.evolved(padded, circuits[1], none)
-        found = np.moveaxis(found, self.final, range(self.width))[(..., *spare * [0], slice(None))]
+        found = np.moveaxis(found, self.final, range(self.width))[spare_at_zero]
         return complex(np.vdot(expected, found))
+
+
+def _is_settled(value: float, uncertainty: float) -> bool:
+    return uncertainty <= 0.03 * value + 1e-10
 
 
 def _bound(steps: list[Step], radians: np.ndarray) -> list[Fixed]:

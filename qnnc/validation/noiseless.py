@@ -1,16 +1,19 @@
 """A model's exact outputs, from its Cirq circuit."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from qnnc.model import Model, Pauli
 from qnnc.validation.outputs import Simulated, observable_values, product_means, products_of
-from qnnc.validation.parts import Plan, plan
+from qnnc.validation.parts import Part, Plan, plan
 from qnnc.validation.states import state_cost, state_means
 from qnnc.validation.steps import Step, fused, unitary_steps
 
 CHAIN_STEP_SECONDS = 1e-3
+AER_SECONDS = 0.3
+"""What loading Aer and probing for truncation cost."""
 
 
 def noiseless_outputs(model: Model, features: np.ndarray) -> Simulated:
@@ -37,15 +40,25 @@ class Noiseless:
 
     def means(self, products: Sequence[Pauli], features: np.ndarray) -> tuple[np.ndarray, list[str]]:
         """means[row, product], and the methods in words."""
-        work, found, methods = self.plan(products), {}, []
-        for part in work.parts:
-            found.update(state_means(part, self.inputs, features))
-        if found:
+        work, found = self.plan(products), dict[Pauli, np.ndarray]()
+        # Wide cones of a shallow circuit are often far cheaper all together, as a chain.
+        if work.seconds > 2 * CHAIN_STEP_SECONDS * len(self.steps) + AER_SECONDS:
+            found = self._by_chains(plan(self.steps, products, lambda *_: math.inf).beyond, features)
+        found |= self._by_chains(_missing(work.beyond, found), features)
+        methods = ["Aer matrix product state"] if found else []
+        for part in _missing(work.parts, found):
+            found |= state_means(part, self.inputs, features)
             methods.append("Cirq state vector" + work.qualifier)
-        for part in work.beyond:
+        return product_means(work, found, len(features)), methods
+
+    def _by_chains(self, parts: list[Part], features: np.ndarray) -> dict[Pauli, np.ndarray]:
+        found: dict[Pauli, np.ndarray] = {}
+        for part in parts:
             from qnnc.validation.chains import chain_means  # few models need Aer here
 
-            if exact := chain_means(part, self.inputs, features):
-                found.update(exact)
-                methods.append("Aer matrix product state")
-        return product_means(work, found, len(features)), methods
+            found |= chain_means(part, self.inputs, features)
+        return found
+
+
+def _missing(parts: list[Part], found: dict[Pauli, np.ndarray]) -> list[Part]:
+    return [part for part in parts if not all(factor in found for factor in part.factors)]

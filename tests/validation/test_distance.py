@@ -93,6 +93,23 @@ def test_one_fault_in_a_deep_wide_circuit_is_measured():
     assert found.value == pytest.approx(1 - math.cos(0.05), rel=0.02)
 
 
+def test_wide_circuits_need_not_keep_pace():
+    """Padding with identities makes the student's first half far deeper than the teacher's."""
+    teacher, gates = brickwork(24, 10), []
+    for k, gate in enumerate(teacher.gates):
+        gates.append(gate)
+        if gate.name == "cx" and 2 * k < len(teacher.gates) and (low := gate.qubits[0]):
+            gates += 2 * [Gate("cx", (low - 1, low)), Gate("cx", (low, low + 1))] * 2
+    found = measure_distance(teacher, teacher.with_gates(gates), features(1))
+    assert found.method == "matrix product operator"
+    assert found.value < 1e-10
+
+
+def test_no_rows_is_refused():
+    with pytest.raises(InputError, match="at least one row"):
+        unitary_distance(brickwork(2, 1), brickwork(2, 1), features(0))
+
+
 def test_unrelated_wide_circuits_are_unchecked(monkeypatch):
     monkeypatch.setattr(operators, "MAX_BOND", 8)
     found = measure_distance(brickwork(30, 8), brickwork(30, 8, seed=1), features(1))

@@ -71,12 +71,27 @@ def test_a_wide_shallow_model_is_read_through_light_cones():
         assert found.outputs[:, [qubit]] == pytest.approx(reference_outputs(cone, features(2)), abs=1e-12)
 
 
+def test_many_dear_cones_are_read_from_one_matrix_product_state():
+    model = brickwork(50, 9)
+    found = noiseless_outputs(model, features(1))
+    alone = noiseless_outputs(reading(model, "Z25"), features(1))
+    assert (found.method, alone.method) == ("Aer matrix product state", "Cirq state vector")
+    assert found.outputs[:, [25]] == pytest.approx(alone.outputs, abs=1e-7)
+
+
 def test_a_wide_cone_uses_a_matrix_product_state():
     gates = [Gate("ry", (0,), (A,)), *(Gate("cx", (q, q + 1)) for q in range(79))]
     model = reading(Model.from_gates(gates, INPUTS, 80), "Z79", "*".join(f"X{q}" for q in range(80)))
     found, angle = noiseless_outputs(model, features(3)), features(3)[:, 0]
     assert found.method == "Aer matrix product state"
     assert found.outputs == pytest.approx(np.stack([np.cos(angle), np.sin(angle)], 1), abs=1e-9)
+
+
+def test_a_deep_wide_circuit_with_little_entanglement_is_not_refused_for_memory():
+    ladder = [Gate("cx", (q, q + 1)) for q in range(59)]
+    model = Model.from_gates([Gate("rx", (0,), (A,)), *20 * ladder, *20 * ladder[::-1]], INPUTS, 60)
+    found = noiseless_outputs(reading(model, "Z0*Z59"), features(1))
+    assert found.outputs == pytest.approx(np.cos(features(1)[:, :1]))
 
 
 def test_the_matrix_product_state_matches_cirq(monkeypatch):
