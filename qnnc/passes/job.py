@@ -24,11 +24,13 @@ class Candidate:
         origin: a few words on how it was made, for the report.
         bound: its certified error for every input, where `Job.certified`: d for `unitary`, the worst
             error of any output for `outputs`. None if there is no certificate.
+        shown: whether the report lists it even if it is not picked.
     """
 
     model: Model
     origin: str
     bound: float | None = None
+    shown: bool = False
 
 
 @dataclass
