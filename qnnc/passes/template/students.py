@@ -8,7 +8,7 @@ import numpy as np
 
 from qnnc.ansatz import Template, Weights, circuit_gates, layered, parse_circuit
 from qnnc.errors import InputError
-from qnnc.fitting import synthesis
+from qnnc.fitting import unitaries
 from qnnc.fitting.adam import Adam
 from qnnc.fitting.optimisers import Optimiser
 from qnnc.fitting.training import FullBatch
@@ -90,9 +90,9 @@ def _shape(job: Job, parts: list[Stage], name: str, layers: Sequence[int]) -> tu
             "the model has no trained block without inputs, so an ansatz has nothing to replace; "
             "use the default recipe without --ansatz"
         )
-    if width > synthesis.MAX_QUBITS and job.certified:
+    if width > unitaries.MAX_QUBITS and job.certified:
         raise InputError(
-            f"an ansatz is fitted to unitaries of up to {synthesis.MAX_QUBITS} qubits, and this one has "
+            f"an ansatz is fitted to unitaries of up to {unitaries.MAX_QUBITS} qubits, and this one has "
             f"{width}; give --data to train it on, or use the default recipe without --ansatz"
         )
     if name.lower() == "auto":
@@ -120,20 +120,20 @@ def _synthesised(
             continue
         gates += circuit_gates(name, qubits, layers, weights)
         circuit = layered(name, len(qubits), layers)
-        if len(qubits) > synthesis.MAX_QUBITS:
+        if len(qubits) > unitaries.MAX_QUBITS:
             values.append(rng.normal(0, 0.1, len(circuit.weights)))
             continue
-        target = synthesis.unitary_of(block, qubits)
+        target = unitaries.unitary_of(block, qubits)
         starts = max(1, search.starts >> 2 * max(0, len(qubits) - _FULL_EFFORT_QUBITS))
         fit = Optimiser(search.method, starts, search.calls).run(
-            synthesis.distance_problem(circuit, target, distance),
+            unitaries.distance_problem(circuit, target, distance),
             len(circuit.weights),
             rng,
             job.clock.expired,
         )
         values.append(fit.theta)
         errors.append(
-            target.conj().T @ synthesis.unitary_of(circuit.bind(fit.theta).gates, circuit.model.qubits)
+            target.conj().T @ unitaries.unitary_of(circuit.bind(fit.theta).gates, circuit.model.qubits)
         )
     student = Template(job.teacher.with_gates(gates), tuple(weights.symbols))
     return _Synthesised(student, np.concatenate(values), errors if len(errors) == len(values) else None)
@@ -145,7 +145,7 @@ def _native(job: Job, model: Model) -> Model:
 
 def _distance(errors: list[np.ndarray]) -> float:
     """A bound on d for the whole circuit, exact for one block: √d obeys the triangle inequality."""
-    roots = (math.sqrt(synthesis.hilbert_schmidt(np.eye(len(error)), error)) for error in errors)
+    roots = (math.sqrt(unitaries.hilbert_schmidt(np.eye(len(error)), error)) for error in errors)
     return min(1.0, sum(roots) ** 2)
 
 
