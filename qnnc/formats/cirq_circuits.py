@@ -17,7 +17,7 @@ def from_cirq(circuit: cirq.AbstractCircuit, name: str = "Cirq circuit") -> Sour
     with reading(name):
         _size(circuit, 0, {})
         line = _line_qubits(sorted(circuit.all_qubits()))
-        operations = [operation.transform_qubits(line) for operation in _unrolled(circuit)]
+        operations = [operation.transform_qubits(line.__getitem__) for operation in _unrolled(circuit)]
         first_bits = _first_bits(operations)
         recorder = Recorder()
         for operation in operations:

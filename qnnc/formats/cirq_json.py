@@ -5,6 +5,7 @@ only the types that make up a circuit pass, and strings only where they are name
 """
 
 import json
+import re
 import warnings
 from typing import Any
 
@@ -16,7 +17,7 @@ from qnnc.formats.arithmetic import power
 from qnnc.formats.cirq_circuits import from_cirq
 from qnnc.formats.formulas import check_functions
 from qnnc.formats.limits import check_qubits
-from qnnc.formats.recorder import MID_CIRCUIT, reading
+from qnnc.formats.recorder import MID_CIRCUIT, brief, loaded_from, reading
 from qnnc.formats.source import Source
 from qnnc.model.gates import FIXED_GATES, Gate, elementary, to_operation
 from qnnc.model.model import Model
@@ -31,24 +32,13 @@ _HELPERS = {
     *("GlobalPhaseOperation", "IdentityOperation", "SingleQubitMatrixGate", "TwoQubitMatrixGate"),
 }
 _NAME_FIELDS = {"cirq_type", "name", "prefix", "key", "path", "parent_path", "repetition_ids"}
-_NUMBER_FIELDS = {
-    "args",
-    "approx",
-    "i",
-    "p",
-    "q",
-    "rads",
-    "theta",
-    "phi",
-    "zeta",
-    "chi",
-    "gamma",
-    "coefficient",
-}
+_NUMBER_FIELD = re.compile(
+    r"args|approx|[ipq]|rads|theta|phi|zeta|chi|gamma|coefficient|global_shift|.*exponent.*"
+)
 
 
 def loads(text: str, name: str = "Cirq JSON text") -> Source:
-    with reading(name):
+    with loaded_from(name), reading(name):
         try:
             document = json.loads(text, parse_constant=_refuse_constant)
         except json.JSONDecodeError as error:
@@ -56,7 +46,8 @@ def loads(text: str, name: str = "Cirq JSON text") -> Source:
                 f"syntax error on line {error.lineno}; save it again with cirq.to_json"
             ) from None
         circuit = _circuit(document)
-    return from_cirq(circuit, name)
+    with loaded_from(name):
+        return from_cirq(circuit, name)
 
 
 def dumps(model: Model) -> str:
@@ -94,8 +85,9 @@ def _circuit(document: Any) -> cirq.AbstractCircuit:
     except InputError:
         raise
     except Exception as error:  # each class checks its fields in its own way
-        cause = " ".join(str(error).split())[:200]
-        raise InputError(f"Cirq cannot load this file ({cause}); save it again with cirq.to_json") from None
+        raise InputError(
+            f"Cirq cannot load this file ({brief(error)}); save it again with cirq.to_json"
+        ) from None
     if not isinstance(circuit, cirq.AbstractCircuit):
         raise InputError(f"the file holds a {type(circuit).__name__}; save a whole cirq.Circuit")
     return circuit
@@ -115,6 +107,8 @@ def _screened(value: Any, field: str) -> Any:
         return _screened_object(value, field)
     if isinstance(value, str) and field not in _NAME_FIELDS:
         raise InputError(f"the field {field!r} holds text where a number belongs; use a number or a symbol")
+    if value is None and _NUMBER_FIELD.fullmatch(field):
+        raise InputError(f"the field {field!r} is null; give it a number")
     if field in ("num_qubits", "num_copies", "num_controls") and isinstance(value, int):
         check_qubits(value)
     return value
@@ -122,8 +116,7 @@ def _screened(value: Any, field: str) -> Any:
 
 def _screened_object(value: dict[str, Any], field: str) -> dict[str, Any]:
     kind = value.get("cirq_type")
-    is_number = field in _NUMBER_FIELDS or "exponent" in field
-    if not isinstance(kind, str) or (is_number and kind not in _NUMBERS):
+    if not isinstance(kind, str) or (_NUMBER_FIELD.fullmatch(field) and kind not in _NUMBERS):
         raise InputError(f"the field {field!r} holds an unexpected object; save it again with cirq.to_json")
     if kind == "ClassicallyControlledOperation" or value.get("repeat_until"):
         raise InputError(f"an operation depends on a measured bit; {MID_CIRCUIT}")
@@ -147,12 +140,12 @@ def _cirq_factory(kind: str) -> Any:
     return next(filter(None, (resolver(kind) for resolver in cirq.DEFAULT_RESOLVERS)), None)
 
 
-def _resolve(kind: str) -> Any:
-    if kind == "sympy.Pow":
+def _resolve(cirq_type: str) -> Any:
+    if cirq_type == "sympy.Pow":
         return lambda args: power(*args)
-    if kind == "sympy.Symbol":  # assumptions would make two symbols of one name differ
+    if cirq_type == "sympy.Symbol":  # assumptions would make two symbols of one name differ
         return lambda name, **assumptions: sympy.Symbol(name)
-    return _cirq_factory(kind)
+    return _cirq_factory(cirq_type)
 
 
 def _refuse_constant(constant: str) -> float:

@@ -11,10 +11,23 @@ from qnnc.errors import InputError
 from qnnc.model import Angle, Gate
 
 _SHARED = {sympy.sin: "sin", sympy.cos: "cos", sympy.exp: "exp"}
-_INVERSES = {sympy.log: "log", sympy.asin: "arcsin", sympy.acos: "arccos", sympy.atan: "arctan"}
+_BEYOND_QUIL = {
+    sympy.log: "log",
+    sympy.tan: "tan",
+    sympy.asin: "arcsin",
+    sympy.acos: "arccos",
+    sympy.atan: "arctan",
+}
+# OpenQASM lacks these, or defines them otherwise, so they are written in terms of functions that it has.
+_SPELLED_OUT = {
+    sympy.Abs: "sqrt(({0})**2)",
+    sympy.sign: "(floor(arctan({0})/2.0) + ceiling(arctan({0})/2.0))",
+    sympy.tanh: "(1.0 - 2.0/(exp(2.0*({0})) + 1.0))",
+    sympy.Mod: "({0} - ({1})*floor(({0})/({1})))",
+}
 FUNCTIONS: dict[str, dict[Any, str]] = {
-    "QPY": {**_SHARED, **_INVERSES, sympy.tan: "tan", sympy.Abs: "abs", sympy.sign: "sign"},
-    "OpenQASM 3": {**_SHARED, **_INVERSES, sympy.tan: "tan", sympy.floor: "floor", sympy.ceiling: "ceiling"},
+    "QPY": {**_SHARED, **_BEYOND_QUIL, sympy.tanh: "tanh", sympy.Abs: "abs", sympy.sign: "sign"},
+    "OpenQASM 3": {**_SHARED, **_BEYOND_QUIL, **_SPELLED_OUT, sympy.floor: "floor", sympy.ceiling: "ceiling"},
     "Quil": _SHARED,
     "Cirq JSON": {},
 }
@@ -57,7 +70,8 @@ class Printer:
             return self._product(angle)
         if angle.is_Pow:
             return f"{self._factor(angle.base)}{self.power}{self._factor(angle.exp)}"
-        return f"{self.functions[angle.func]}({self.text(angle.args[0])})"
+        name = self.functions[angle.func]
+        return (name + "({0})" if name.isidentifier() else name).format(*map(self.text, angle.args))
 
     def _product(self, angle: sympy.Expr) -> str:
         """Small whole powers are written out, because Qiskit reads products but not powers."""

@@ -79,7 +79,7 @@ def exact_matrix(operations: list[cirq.Operation], qubits: Sequence[cirq.Qid]) -
 
 def evolution(terms: Iterable[tuple[str, Sequence[cirq.LineQubit], Angle]]) -> list[cirq.Operation]:
     """The product of exp(-i t P) over the terms (P's letters, their qubits, t)."""
-    operations = []
+    operations: list[cirq.Operation] = []
     for letters, qubits, time in terms:
         axes = {q.x: letter.lower() for q, letter in zip(qubits, letters, strict=True) if letter != "I"}
         if axes:

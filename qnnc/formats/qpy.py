@@ -12,7 +12,7 @@ from qnnc.formats.limits import check_gates, check_qubits
 from qnnc.formats.names import safe_names
 from qnnc.formats.qiskit_angles import new_parameters
 from qnnc.formats.qiskit_circuits import from_qiskit, to_qiskit
-from qnnc.formats.recorder import reading
+from qnnc.formats.recorder import brief, loaded_from, reading
 from qnnc.formats.source import Source
 from qnnc.model import Model
 
@@ -21,7 +21,8 @@ def loads(content: bytes, name: str = "QPY data") -> Source:
     with reading(name):
         _check_header(content)
         circuit = _circuit(content)
-    return from_qiskit(circuit, name)
+    with loaded_from(name):
+        return from_qiskit(circuit, name)
 
 
 def dumps(model: Model) -> bytes:
@@ -66,5 +67,6 @@ def _circuit(content: bytes) -> QuantumCircuit:
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in Qiskit's Rust reader is not an Exception
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
-        raise InputError(f"Qiskit cannot load this QPY file ({cause}); save the circuit again") from None
+        raise InputError(
+            f"Qiskit cannot load this QPY file ({brief(error)}); save the circuit again"
+        ) from None

@@ -58,6 +58,21 @@ class Recorder:
 
 
 @contextmanager
+def loaded_from(name: str) -> Iterator[None]:
+    """For objects that a library loaded: loaders skip checks, so damage shows only on use."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{name}: the file is damaged ({brief(error)}); save the circuit again") from None
+
+
+def brief(error: BaseException) -> str:
+    return " ".join(str(error).split())[:200] or type(error).__name__
+
+
+@contextmanager
 def reading(name: str) -> Iterator[None]:
     """Puts `name` in front of any refusal."""
     try:

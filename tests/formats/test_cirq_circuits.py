@@ -116,6 +116,14 @@ def test_text_in_a_parameter_map_is_a_name(capsys):
     assert capsys.readouterr().out == ""
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [('"x": 1', '"x": null'), ('"global_shift": 0.0', '"global_shift": null')]
+)
+def test_damage_that_cirq_lets_through_is_refused(old, new):
+    with pytest.raises(InputError, match=r"^m\.json: "):
+        cirq_json.loads(cirq.to_json(cirq.Circuit(cirq.CZ(P, Q) ** 0.5)).replace(old, new), "m.json")
+
+
 def test_output_loads_in_plain_cirq():
     model = every_gate_model()
     circuit = cirq.read_json(json_text=cirq_json.dumps(model))

@@ -174,6 +174,9 @@ def test_what_qiskit_cannot_load_is_valid_and_comes_with_a_caveat(make):
         qasm3.loads(qasm.dumps(model))
 
 
-def test_a_function_that_openqasm_lacks_names_a_format_that_has_it():
-    with pytest.raises(InputError, match=r"sign.*QPY"):
-        qasm.dumps(one_angle_model(sympy.sign(sympy.Symbol("a"))))
+@pytest.mark.parametrize("make", [sympy.Abs, sympy.sign, sympy.tanh, lambda a: sympy.Mod(a, 0.4)])
+@pytest.mark.parametrize("value", [-2.1, 1.0, 1.9])
+def test_functions_that_openqasm_lacks_are_spelled_out(make, value):
+    angle = -make(sympy.Symbol("a") - 1) / 2
+    source = qasm.loads(qasm.dumps(one_angle_model(angle)))
+    assert_same(unitary(source, {"a": value}), cirq.unitary(cirq.ry(float(angle.subs("a", value)))))

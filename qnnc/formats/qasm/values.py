@@ -20,9 +20,14 @@ from qnnc.model import Angle
 _CONSTANTS = {"pi": math.pi, "π": math.pi}
 _VERSION_3_CONSTANTS = {"tau": math.tau, "τ": math.tau, "euler": math.e, "ℇ": math.e}
 _FUNCTIONS = {
-    **{name: function for table in FUNCTIONS.values() for function, name in table.items()},
+    **{
+        name: function
+        for table in FUNCTIONS.values()
+        for function, name in table.items()
+        if name.isidentifier()
+    },
     # Exporters that print SymPy expressions use SymPy's names.
-    **{f.__name__: f for f in (sympy.asin, sympy.acos, sympy.atan, sympy.atan2, sympy.tanh, sympy.Abs)},
+    **{f.__name__: f for f in (sympy.asin, sympy.acos, sympy.atan, sympy.atan2, sympy.Abs)},
     "ln": sympy.log,
     "sqrt": sympy.sqrt,
     "mod": operator.mod,

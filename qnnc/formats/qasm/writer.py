@@ -1,5 +1,6 @@
 """A model as OpenQASM 3."""
 
+import re
 from collections.abc import Collection
 
 from qnnc.formats.formulas import FUNCTIONS, Printer, check_functions
@@ -41,9 +42,8 @@ def caveat(model: Model) -> str | None:
     check_functions(model.gates, "OpenQASM 3")
     printer = _printer(model)
     texts = {printer.text(angle) for gate in model.gates if gate.is_symbolic for angle in gate.angles}
-    marks = ["**", *(f"{name}(" for name in printer.functions.values())]
     for text in sorted(texts):
-        if any(mark in text for mark in marks):
+        if re.search(r"\*\*|\w\(", text):
             return (
                 f"Qiskit's OpenQASM 3 reader cannot load functions or powers, as in the angle {text}; "
                 "for Qiskit, write QPY instead"
