@@ -9,7 +9,7 @@ from qnnc.passes.lower import phase_blind_qubits
 from qnnc.passes.place import best_qubits, check_width, moved
 from qnnc.targets import Target
 from qnnc.targets.lowering import lower_gates
-from qnnc.targets.peephole import merged, simplified
+from qnnc.targets.peephole import merged, simplified, with_swaps_as_cx
 from qnnc.targets.placement import embeds
 from qnnc.targets.routing import Routed, routed
 from qnnc.targets.synthesis import entangler_count
@@ -56,9 +56,12 @@ def _shortest(gates: list[Gate], width: int, target: Target, seed: int) -> Route
     results = []
     for option, ends in options:
         result = routed(option, width, target, seed=seed)
-        # Merging first, as routing priced it: cancelling first could break up those blocks.
-        shortened = simplified(merged(result.gates, native), native)
-        results.append(Routed(shortened, result.initial, list(moved(ends, result.final))))
+        # Routing priced the merged blocks, but a swap's own CX gates sometimes cancel further away.
+        forms = [merged(result.gates, native)]
+        if native != "iswap" and any(gate.name == "swap" for gate in result.gates):
+            forms.append(list(with_swaps_as_cx(result.gates)))
+        final = list(moved(ends, result.final))
+        results += [Routed(simplified(form, native), result.initial, final) for form in forms]
     return min(results, key=lambda result: entangler_count(result.gates, native))
 
 

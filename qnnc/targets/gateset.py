@@ -8,6 +8,7 @@ import cirq
 from qnnc.model.gates import FIXED_GATES, Gate, UGate, to_operation
 from qnnc.model.naming import named_gates
 from qnnc.targets.lowering import lower_gates
+from qnnc.targets.peephole import merged
 from qnnc.targets.target import RX_ANGLES, Target
 
 _FAMILIES: dict[str, list[Any]] = {
@@ -47,7 +48,7 @@ class NativeGateset(cirq.CompilationTargetGateset):
         numbers = [q.x for q in op.qubits] if coupler else range(len(op.qubits))  # type: ignore[attr-defined]
         lines = [cirq.LineQubit(number) for number in numbers]
         parts = cirq.unroll_circuit_op(cirq.Circuit(op.with_qubits(*lines)), tags_to_check=None)
-        gates = list(named_gates(parts.all_operations()))
+        gates = merged(named_gates(parts.all_operations()), self._target.entangler)
         native = lower_gates(gates, self._target if coupler else self._anywhere)
         back = dict(zip(lines, op.qubits, strict=True))
         return [to_operation(gate).transform_qubits(back) for gate in native]  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
 """Exact rewrites that remove two-qubit gates: merging those on one pair, and cancelling equal ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -63,6 +63,18 @@ def simplified(gates: Sequence[Gate], native: str) -> list[Gate]:
         if count == before:
             break
     return result
+
+
+def with_swaps_as_cx(gates: Iterable[Gate]) -> Iterator[Gate]:
+    """Each swap as three CX, turned like the last gate on its pair so that the outer ones may cancel."""
+    direction: dict[frozenset[int], tuple[int, ...]] = {}
+    for gate in gates:
+        if gate.name == "swap":
+            pair = direction.get(frozenset(gate.qubits), gate.qubits)
+            yield from (Gate("cx", qubits) for qubits in (pair, pair[::-1], pair))
+        else:
+            direction[frozenset(gate.qubits)] = gate.qubits
+            yield gate
 
 
 def merged(gates: Iterable[Gate], native: str) -> list[Gate]:

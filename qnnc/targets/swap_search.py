@@ -14,7 +14,8 @@ import rustworkx as rx
 from qnnc.targets.losses import losses
 from qnnc.targets.target import Target
 
-BEAM = 128
+NARROWEST, WIDEST, EFFORT = 96, 512, 24_000
+"""The beam holds EFFORT / blocks states, within these limits."""
 LOOKAHEAD = 32
 _STAY = -1
 
@@ -67,7 +68,7 @@ class _Beam:
         self.distance, self.neighbours = _distances(target), losses(target).neighbours
         self.pairs = np.array([task[:2] for task in tasks])
         self.history: list[tuple[np.ndarray, np.ndarray, np.ndarray | None]] = []
-        width = places.shape[1]
+        self.capacity, width = max(NARROWEST, min(WIDEST, EFFORT // len(tasks))), places.shape[1]
         self.salt = np.random.default_rng(0).integers(2**62, size=width)
         self.weights = 0.5 * swap_cost * (1 - 1 / (width / 2 + 2)) ** np.arange(LOOKAHEAD)
         for k, task in enumerate(tasks):
@@ -125,7 +126,7 @@ class _Beam:
         ahead = self.pairs[k + 1 : k + 1 + LOOKAHEAD]
         gaps = self.distance[places[:, ahead[:, 0]], places[:, ahead[:, 1]]]
         order = np.argsort(costs + owed + gaps @ self.weights[: len(ahead)], kind="stable")
-        kept = order[np.sort(np.unique((places @ self.salt)[order], return_index=True)[1])[:BEAM]]
+        kept = order[np.sort(np.unique((places @ self.salt)[order], return_index=True)[1])[: self.capacity]]
         self.places, self.costs = places[kept], costs[kept]
         self.history.append((parents[kept], swaps[kept], blocks))
 

@@ -16,7 +16,7 @@ from qnnc.targets.ibm_backends import fake_names, from_fake_backend
 from qnnc.targets.target import Site, Target, native_basis
 
 MAX_BYTES = 10_000_000
-MAX_QUBITS = 5_000
+MAX_QUBITS = 2_000
 MAX_FULLY_CONNECTED = 300
 
 Index = Annotated[int, Field(ge=0, lt=100_000, strict=True)]
