@@ -101,14 +101,14 @@ def _screened(value: Any, field: str) -> Any:
         return {key: str(name) for key, name in value.items()} if isinstance(value, dict) else {}
     if field == "param_dict" and isinstance(value, list):
         return [[_substitute(side) for side in pair] for pair in value if isinstance(pair, list)]
+    if (value is None or (isinstance(value, list) and field != "args")) and _NUMBER_FIELD.fullmatch(field):
+        raise InputError(f"the field {field!r} is null or a list; give it a number")
     if isinstance(value, list):
         return [_screened(member, field) for member in value]
     if isinstance(value, dict):
         return _screened_object(value, field)
     if isinstance(value, str) and field not in _NAME_FIELDS:
         raise InputError(f"the field {field!r} holds text where a number belongs; use a number or a symbol")
-    if value is None and _NUMBER_FIELD.fullmatch(field):
-        raise InputError(f"the field {field!r} is null; give it a number")
     if field in ("num_qubits", "num_copies", "num_controls") and isinstance(value, int):
         check_qubits(value)
     return value
