@@ -1,0 +1,129 @@
+"""A circuit on physical qubits while it is being shortened, and the circuits to start from."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import rustworkx as rx
+
+from qnnc.fitting.synthesis import MAX_QUBITS
+from qnnc.model import Gate, Layout, Model
+from qnnc.model.cones import light_cone, observed_qubits
+from qnnc.passes.job import Job
+from qnnc.passes.lower import phase_blind_qubits
+from qnnc.passes.place import best_qubits, moved
+from qnnc.targets import Target
+from qnnc.targets.lowering import lower_gates
+from qnnc.targets.placement import best_placement, regions
+from qnnc.targets.routing import Routed, routed
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Gates on live couplers, not yet native.
+
+    Attributes:
+        layout: set if, and only if, the unitary is kept.
+        spent: the error so far, as the ledger counts it.
+    """
+
+    gates: Sequence[Gate]
+    qubits: tuple[int, ...]
+    readout: tuple[int, ...]
+    layout: Layout | None
+    spent: np.ndarray | float = 0.0
+
+    @property
+    def has_ancillas(self) -> bool:
+        return self.layout is not None and len(self.qubits) > len(self.layout.initial)
+
+    def relabelled(self, gates: Sequence[Gate], starts: Mapping[int, int], ends: Mapping[int, int]) -> Draft:
+        """With other gates, where what started on q starts on starts[q], and likewise at the end."""
+        same = {qubit: qubit for qubit in self.qubits}
+        starts, ends = {**same, **starts}, {**same, **ends}
+        layout = self.layout and Layout(moved(self.layout.initial, starts), moved(self.layout.final, ends))
+        return replace(self, gates=gates, readout=moved(self.readout, ends), layout=layout)
+
+    def to_model(self, job: Job) -> Model:
+        """The native model. A narrow one moves to the best qubits for the gates that it has now."""
+        draft, teacher = self, job.teacher
+        read = {self.readout[k] for observable in teacher.observables for k in observable.indices}
+        if len(self.qubits) <= MAX_QUBITS and (to := best_qubits(self.gates, self.qubits, read, job.target)):
+            draft = self.relabelled([gate.on(to) for gate in self.gates], to, to)
+            draft = replace(draft, qubits=tuple(sorted(to.values())))
+        shell = teacher.with_gates([], qubits=draft.qubits, readout=draft.readout, layout=draft.layout)
+        unseen = self.layout is None
+        blind = phase_blind_qubits(shell) if unseen else ()
+        return shell.with_gates(
+            lower_gates(draft.gates, job.target, drop_leading_phases=unseen, measured=blind)
+        )
+
+
+def starting_points(job: Job, exact: Model) -> list[Draft]:
+    """The exact compile and, where it may do better, the teacher's own gates.
+
+    Lowering hides that a circuit is real, routing may pass through spare qubits, and both may swap
+    qubits that are not allowed to end swapped.
+    """
+    keep_unitary = job.keep == "unitary"
+    drafts = [Draft(exact.gates, exact.qubits, exact.readout, exact.layout if keep_unitary else None)]
+    own = _own_gates(job, reroute=is_permuted(exact) and not may_permute(job))
+    drafts = drafts if own is None else [own, *drafts]
+    return drafts if may_permute(job) else [unpermuted(draft, job.target) for draft in drafts]
+
+
+def may_permute(job: Job) -> bool:
+    return job.options.permute or job.keep != "unitary"
+
+
+def is_permuted(circuit: Model | Draft) -> bool:
+    return circuit.layout is not None and circuit.layout.initial != circuit.layout.final
+
+
+def unpermuted(draft: Draft, target: Target) -> Draft:
+    """With swaps that take every qubit back to where it started."""
+    if draft.layout is None or not is_permuted(draft):
+        return draft
+    node, graph = {qubit: k for k, qubit in enumerate(draft.qubits)}, rx.PyGraph()
+    graph.add_nodes_from(draft.qubits)
+    pairs = itertools.combinations(draft.qubits, 2)
+    graph.add_edges_from_no_data([(node[a], node[b]) for a, b in pairs if target.entangler_on(a, b)])
+    home = dict(zip(draft.layout.final, draft.layout.initial, strict=True))
+    route = rx.graph_token_swapper(graph, {node[a]: node[b] for a, b in home.items()}, trials=8, seed=0)
+    return draft.relabelled([*draft.gates, *(Gate("swap", (graph[a], graph[b])) for a, b in route)], {}, home)
+
+
+def _own_gates(job: Job, *, reroute: bool) -> Draft | None:
+    teacher, keep_unitary = job.teacher, job.keep == "unitary"
+    gates, qubits = list(teacher.gates), list(teacher.qubits)
+    if not keep_unitary:
+        gates, reached = light_cone(gates, observed_qubits(teacher))
+        qubits = sorted(reached.union(teacher.readout))
+    narrow = len({qubit for gate in gates if len(gate.qubits) == 2 for qubit in gate.qubits}) <= MAX_QUBITS
+    if not (narrow or reroute):
+        return None
+    wire = {qubit: k for k, qubit in enumerate(qubits)}
+    result = _on_device([gate.on(wire) for gate in gates], len(qubits), job, may_route=narrow)
+    if result is None:
+        return None
+    start, end = (dict(zip(qubits, places, strict=True)) for places in (result.initial, result.final))
+    used = {qubit for gate in result.gates for qubit in gate.qubits}.union(result.initial, result.final)
+    before = teacher.layout or Layout(teacher.qubits, teacher.qubits)
+    layout = Layout(moved(before.initial, start), moved(before.final, end)) if keep_unitary else None
+    return Draft(result.gates, tuple(sorted(used)), moved(teacher.readout, end), layout)
+
+
+def _on_device(gates: list[Gate], width: int, job: Job, *, may_route: bool) -> Routed | None:
+    """The gates as they are if they fit, or else routed within the best connected region of their width."""
+    target = job.target
+    if (places := best_placement(gates, width, (), target)) is not None:
+        return Routed([gate.on(places) for gate in gates], places, places)
+    if not may_route or not (options := regions(target, width, 2)):
+        return None
+    inside = set(max(options, key=lambda region: len(region.edges)).qubits)
+    sites = {site: figures for site, figures in target.sites.items() if inside.issuperset(site[1])}
+    patch = replace(target, qubits={qubit: target.qubits[qubit] for qubit in sorted(inside)}, sites=sites)
+    return routed(gates, width, patch, seed=job.options.seed)
