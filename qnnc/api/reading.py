@@ -57,13 +57,18 @@ def predict(model: Any, data: Any = None, **options: Any) -> Prediction:
     from qnnc.fitting.simulate import outputs
 
     found, rows, _ = load(model, data=data, **options)
-    names, values = tuple(map(str, found.observables)), outputs(found, features_of(found, rows))
-    if found.head is None:
+    return prediction_of(found, outputs(found, features_of(found, rows)))
+
+
+def prediction_of(model: Model, values: np.ndarray) -> Prediction:
+    """The head's answers on these values of the observables."""
+    names = tuple(map(str, model.observables))
+    if model.head is None:
         return Prediction(names, values)
-    answers = found.head.predict(values)
-    if not found.head.is_classifier:
+    answers = model.head.predict(values)
+    if not model.head.is_classifier:
         return Prediction(names, values, values=answers)
-    classes = class_labels(found.head)
+    classes = class_labels(model.head)
     is_mixed = len({isinstance(label, str) for label in classes}) > 1
     return Prediction(names, values, classes=np.array(classes, dtype=object if is_mixed else None)[answers])
 
