@@ -13,14 +13,18 @@ _EXPORTS = {
     "Model": "qnnc.model",
     "Observable": "qnnc.model",
     "ValidationError": "qnnc.errors",
+    "ansatz_costs": "qnnc.api.devices",
     "check": "qnnc.api.checking",
     "cost": "qnnc.api.devices",
     "describe_target": "qnnc.api.devices",
+    "feature_file": "qnnc.api.features",
     "inspect": "qnnc.api.reading",
     "list_targets": "qnnc.api.devices",
     "load": "qnnc.api.reading",
     "load_target": "qnnc.targets",
     "predict": "qnnc.api.reading",
+    "run_study": "qnnc.study.running",
+    "train": "qnnc.api.training",
 }
 __all__ = list(_EXPORTS)
 

@@ -72,10 +72,10 @@ def circuit_gates(name: str, qubits: Sequence[int], layers: int, weights: Weight
     return [gate.on(qubits) for stage in stages for gate in _stage(stage, len(qubits), weights)]
 
 
-def parse_circuit(text: str) -> tuple[str, int] | None:
-    """`c6x2` as ("c6", 2) and `c6` as ("c6", 1). None if the text has another form."""
+def parse_circuit(text: str, layers: int = 1) -> tuple[str, int] | None:
+    """`c6x2` as ("c6", 2) and `c6` as ("c6", layers). None if the text has another form."""
     match = re.fullmatch(rf"(c\d+(?:{MIRRORED})?)(?:x(\d{{1,6}}))?", text.strip().lower())
-    return (match[1], int(match[2] or 1)) if match else None
+    return (match[1], int(match[2] or layers)) if match else None
 
 
 def _stage(stage: str, width: int, weights: Weights) -> Iterator[Gate]:

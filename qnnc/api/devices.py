@@ -77,6 +77,15 @@ def cost(model: Any, target: TargetSpec, *, seed: int = 0, **options: Any) -> Co
     return native_cost(_native(load(model, **options).model, device, seed), device)
 
 
+def ansatz_costs(ansatz: str, target: TargetSpec, *, qubits: int = 4, layers: int = 1) -> dict[str, Cost]:
+    """The cost at generic angles of "all" the circuits c1 to c19, or of those listed with commas."""
+    from qnnc.ansatz import CIRCUITS
+    from qnnc.passes.template.choice import ansatz_cost
+
+    names = CIRCUITS if ansatz.lower() == "all" else map(str.strip, ansatz.lower().split(","))
+    return {name: ansatz_cost(name, load_target(target), qubits=qubits, layers=layers) for name in names}
+
+
 def _native(model: Model, target: Target, seed: int) -> Model:
     is_placed = target.size is None or target.live_qubits.issuperset(model.readout)
     if is_placed and all(map(target.supports, model.gates)):

@@ -13,7 +13,9 @@ from qnnc.cli.cost import cost
 from qnnc.cli.inspect import inspect
 from qnnc.cli.output import printable
 from qnnc.cli.predict import predict
+from qnnc.cli.study import study
 from qnnc.cli.targets import targets
+from qnnc.cli.train import train
 from qnnc.errors import InputError, ValidationError
 
 COMMANDS = (
@@ -21,6 +23,8 @@ COMMANDS = (
     predict,
     cost,
     targets,
+    train,
+    study,
 )
 
 # Plain help: Rich is slow to import, and would read `x[0]` as markup.

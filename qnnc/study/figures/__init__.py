@@ -1,0 +1,1 @@
+"""Figures from the rows and the summary of a study. Nothing here runs a model."""
