@@ -44,7 +44,7 @@ def qcnn(width: int, *, spread: float = 0.5, seed: int = 0) -> Model:
 
 
 def deep_blocks(width: int, layers: int, *, size: int = 3, depth: int = 40, seed: int = 0) -> Model:
-    """Layers of random blocks, each of `depth` CX on `size` neighbours, shifted by one from layer to layer."""
+    """Layers of random blocks, each of `depth` CX on `size` neighbours, shifted by one in each layer."""
     random, gates = np.random.default_rng(seed), []
     for layer in range(layers):
         for first in range(layer % size, width - size + 1, size):

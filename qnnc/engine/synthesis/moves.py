@@ -56,10 +56,10 @@ def spaced(table: np.ndarray, gap: int) -> np.ndarray:
 
 
 @inner
-def link(table: np.ndarray, space: Space, row: int, edge: int) -> None:
+def link(table: np.ndarray, space: Space, row: int, edge: int, amount: float) -> None:
     table[row, FIRST], table[row, SECOND] = space.edges[edge, 0], space.edges[edge, 1]
     table[row, LINK] = space.link
-    shake(table, space, row, row, math.pi)
+    shake(table, space, row, row, amount)
 
 
 @inner
@@ -85,31 +85,38 @@ def _trade(table: np.ndarray, space: Space, end: int, a: int, b: int) -> bool:
 
 
 @inner
+def _edge_of(table: np.ndarray, space: Space, row: int) -> int:
+    a, b = table[row, FIRST], table[row, SECOND]
+    for edge in range(len(space.edges)):
+        if space.edges[edge, 0] == min(a, b) and space.edges[edge, 1] == max(a, b):
+            return edge
+    return 0
+
+
+@inner
 def mutated(table: np.ndarray, space: Space, links: int) -> np.ndarray:
-    """A neighbour with as many links: one is moved, or two qubits trade places, or angles are shaken."""
+    """A neighbour with as many links: two qubits trade places, angles are shaken, or a link is moved.
+
+    In a long circuit only gentle moves are ever accepted, above all a link sliding past a few others.
+    """
+    bold = uniform(space) * (links + 1) < 5
     kind, edge, row = uniform(space), below(space, len(space.edges)), HEADER + below(space, links)
     end = INITIAL if uniform(space) < 0.5 else FINAL
-    gap = HEADER + below(space, links + 1)
-    if kind < 0.15:
-        gap = HEADER + end * links
-    elif kind < 0.55:
-        gap = max(HEADER, min(HEADER + links, row + below(space, 8) - 3))
+    gap = max(HEADER, min(HEADER + links, row + below(space, 8) - 3))
+    if bold:
+        gap = HEADER + (end * links if kind < 0.3 else below(space, links + 1))
     result = spaced(table, gap)
     row += row >= gap
-    if kind < 0.15 and _trade(result, space, end, space.edges[edge, 0], space.edges[edge, 1]):
-        if uniform(space) < 0.5 or links == 0:
+    if bold and kind < 0.3 and _trade(result, space, end, space.edges[edge, 0], space.edges[edge, 1]):
+        if kind < 0.15 or links == 0:
             shake(result, space, gap - 3, gap + 3, math.pi)
             return result
-    elif kind > 0.75 or links == 0:
-        if kind > 0.9:
-            shake(result, space, np.int64(HEADER), len(result), 0.8 if links > 12 else math.pi)
-        shake(result, space, row, row + 1, math.pi)
+    elif kind > 0.72 or links == 0:
+        reach, amount = (len(result), 0.8) if kind > 0.86 else (3, 1.5)
+        shake(result, space, row - reach, row + reach, math.pi if bold else amount)
         return result
-    elif kind < 0.45:
-        for other in range(len(space.edges)):
-            a, b = result[row, FIRST], result[row, SECOND]
-            if space.edges[other, 0] == min(a, b) and space.edges[other, 1] == max(a, b):
-                edge = other
+    elif kind < 0.55 and not bold:
+        edge = _edge_of(result, space, row)
     result[row, LINK] = NO_LINK
-    link(result, space, gap, edge)
+    link(result, space, gap, edge, 0.3 if uniform(space) < 0.5 else math.pi)
     return result

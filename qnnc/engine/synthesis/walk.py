@@ -31,7 +31,7 @@ def _resized(table: np.ndarray, space: Space, links: int, change: int, k: int) -
     if change > 0:
         gap = HEADER + below(space, links + 1)
         result = spaced(table, gap)
-        link(result, space, gap, k % len(space.edges))
+        link(result, space, gap, k % len(space.edges), math.pi)
         return result
     result, other = spaced(table, len(table)), twin(table, HEADER + k)
     if change == -2:

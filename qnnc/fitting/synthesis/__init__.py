@@ -18,8 +18,17 @@ from qnnc.fitting.synthesis.tables import link_price, native_count
 from qnnc.model import Gate
 
 __all__ = [
-    *("MAX_QUBITS", "Aim", "Demand", "Errors", "Freedom", "Synthesis"),
-    *("gates_matrix", "link_price", "native_count", "search", "synthesise"),
+    "MAX_QUBITS",
+    "Aim",
+    "Demand",
+    "Errors",
+    "Freedom",
+    "Synthesis",
+    "gates_matrix",
+    "link_price",
+    "native_count",
+    "search",
+    "synthesise",
 ]
 
 MAX_QUBITS = 5

@@ -61,7 +61,7 @@ class Demand:
     @cached_property
     def is_real(self) -> bool:
         """Whether Y rotations and links can do it. From three qubits on, their determinant is 1."""
-        if self.width < 3 or abs(self._dephased.imag).max() > 1e-8:
+        if self.width < 3 or abs(self._dephased.imag).max() > 1e-6:
             return False
         return self.freedom.parities is not None or bool(np.linalg.det(self._dephased.real) > 0)
 

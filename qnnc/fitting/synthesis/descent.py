@@ -15,6 +15,10 @@ from qnnc.fitting.synthesis.tables import link_of, to_table
 
 GROWTH_SHARE = 0.25
 SPARE_LINKS = 8
+OVERDRAFT = 1_500_000
+"""Removals that succeed go on beyond the effort, by at most this much."""
+HEAT = 3.0
+"""Over the number of links: the share by which annealing lets the loss rise."""
 
 
 class Aim(NamedTuple):
@@ -51,10 +55,11 @@ class Descent:
         self, demand: Demand, aim: Aim, ladder: Ladder, *, real: bool, seed: tuple[int, ...]
     ) -> None:
         self.demand, self.aim, self.real = demand, aim._replace(goal=max(aim.goal, EXACT)), real
-        self.ladder = {links: rung for links, rung in ladder.items() if rung.real or not real}
-        self.random, self.spent = np.random.default_rng(seed), 0.0
         self.generic = demand.generic_links(real)
         self.most = self.generic + self.generic // 4 + SPARE_LINKS
+        self.is_long = 3 * (foothold(ladder, aim) or self.most) > 2 * self.generic
+        self.ladder = {links: rung for links, rung in ladder.items() if rung.real or not real}
+        self.random, self.spent = np.random.default_rng(seed), 0.0
         loose = np.zeros((2, demand.width), np.int64)
         loose[INITIAL, list(demand.freedom.inputs)] = loose[FINAL, list(demand.freedom.outputs)] = 1
         edges = np.sort(np.array(demand.edges, dtype=np.int64), axis=1)
@@ -62,25 +67,30 @@ class Descent:
         self.space = Space(edges, link_of(demand.entangler), loose, state)
         self.problem = demand.problem(real=real, links=self.most + 1, dtype=np.float32)
 
-    def run(self, effort: float, *, grow: bool) -> Ladder:
-        if grow and self.aim.goal < 1:
+    def run(self, effort: float, *, explore: bool) -> Ladder:
+        """`explore` also looks for other starts, and fills in the rungs below the goal."""
+        if explore and self.aim.goal < 1:
             self._grow(GROWTH_SHARE * effort)
-        if self._foothold() > self.generic + 2:
-            self._start_generic()
+        if explore and self.is_long and self._foothold() > self.generic + 2:
+            self._start_generic(effort + OVERDRAFT)
+        self._descend(effort)
+        links = min(self._foothold(), self.most + 1)
+        while explore and 0 < links <= self.most and self.spent < effort + OVERDRAFT:
+            if self._loss(links - 1) == math.inf or links < self._foothold():
+                self._remove(links)
+            links = links - 1 if self._loss(links - 1) <= self.aim.limit else 0
+        return self.ladder
+
+    def _descend(self, effort: float) -> None:
+        """Removes a link, and anneals only where that alone misses the goal."""
         while self.aim.links < (links := self._foothold()) <= self.most:
             self._remove(links)
             if self._foothold() == links:
                 self._anneal(links - 1, effort - self.spent, self.aim.goal)
-            if self._foothold() == links:
-                links -= 1
-                break
-        else:
-            if links == self.aim.links > 0:
-                self._anneal(links, effort - self.spent, EXACT)
-        while 0 < links <= self.most and min(self._loss(links), self._loss(links - 1)) <= self.aim.limit:
-            self._remove(links)
-            links -= 1
-        return self.ladder
+            if self._foothold() == links or self.spent > effort + OVERDRAFT:
+                return
+        if 0 < links == self.aim.links <= self.most:
+            self._anneal(links, effort - self.spent, EXACT)
 
     def _grow(self, effort: float) -> None:
         """Climbs from no links, which finds short circuits that the known ones do not hint at."""
@@ -90,18 +100,20 @@ class Descent:
                 break
             rung = self._walk(rung.table, links, 1, effort * links / 100, self.aim.goal)
 
-    def _start_generic(self) -> None:
+    def _start_generic(self, effort: float) -> None:
         """Nearly any circuit with enough angles fits, so random ones replace a long circuit at once."""
         first = min(self.generic, self.aim.links) if self.aim.goal >= 1 else self.generic
-        for links in range(first, min(self._foothold(), self.most + 1)):
+        for links in range(first, min(self._foothold(), self.most + 1), 1 + self.generic // 100):
             for _ in range(2):
                 if self._walk(self._random_table(links), links, 0, 0, 0).loss <= self.aim.goal:
                     return
+            if self.spent > effort:
+                return
 
     def _remove(self, links: int) -> None:
         """Twin links often go together where neither can go alone."""
         table = self.ladder[links].table
-        if self._walk(table, links - 1, -1, 0, 0).loss > EXACT and links - 2 >= 0:
+        if self._walk(table, links - 1, -1, 0, 0).loss > EXACT and links >= 2:
             self._walk(table, links - 2, -2, 0, 0)
 
     def _anneal(self, links: int, effort: float, goal: float) -> None:
@@ -133,6 +145,3 @@ class Descent:
 
     def _loss(self, links: int) -> float:
         return self.ladder[links].loss if links in self.ladder else math.inf
-
-
-HEAT = 4.0

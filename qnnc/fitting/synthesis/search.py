@@ -71,15 +71,17 @@ def search(
 
 
 def _descend(
-    demand: Demand, aim: Aim, ladder: Ladder, effort: float, grow: bool, task: tuple[bool, tuple[int, ...]]
+    demand: Demand, aim: Aim, ladder: Ladder, effort: float, explore: bool, task: tuple[bool, tuple[int, ...]]
 ) -> Ladder:
     real, seed = task
-    return Descent(demand, aim, ladder, real=real, seed=seed).run(effort, grow=grow)
+    return Descent(demand, aim, ladder, real=real, seed=seed).run(effort, explore=explore)
 
 
 def _is_stuck(ladder: Ladder, aim: Aim) -> bool:
     """Whether every shorter circuit is so far from the goal that more annealing will not get there."""
     links = foothold(ladder, aim) or 0
+    if aim.goal >= 1:
+        return ladder[links].loss <= EXACT
     return all(rung.loss > 3 * max(aim.goal, EXACT) for fewer, rung in ladder.items() if fewer < links)
 
 

@@ -14,6 +14,8 @@ from qnnc.passes.job import Job
 EFFORT_PER_GATE = {2: 60, 3: 700, 4: 700, 5: 700}
 """By the block's width, in about microseconds."""
 MOST_PER_GATE = {2: 1_000, 3: 25_000, 4: 120_000, 5: 120_000}
+FEW_BLOCKS = 4
+"""More blocks than this are mostly small ones, which a long search does not improve."""
 SHARED_EFFORT = 1_000_000
 """A search this long has the whole pool to itself."""
 BATCH_EFFORT = 60_000
@@ -37,6 +39,7 @@ class Workshop:
     def offers(self, cut: Cut, aim_of: Callable[[Block], Aim], bonus: float) -> Offers:
         """`bonus` is effort to share out beyond that for each gate, which lets small circuits try harder."""
         distinct = dict.fromkeys(cut.blocks.values())
+        bonus *= min(1.0, (FEW_BLOCKS / max(1, len(distinct))) ** 0.5)
         extra = bonus / max(1, sum(block.size for block in distinct))
         requests = []
         for block in distinct:

@@ -25,6 +25,8 @@ from qnnc.passes.job import Job
 LOSSLESS = Aim(1e-14)
 LOSSLESS_SHARE = 0.02
 """The most of the budget that rounding errors may take."""
+SLIGHT = 1e-6
+"""A smaller distance seldom buys a gate."""
 SHIFTS = 4
 WORTHWHILE_GAIN = 0.02
 SMALL_CIRCUIT = 400
@@ -128,6 +130,8 @@ class Rounds:
     def _lossy_offers(self, cut: Cut, bonus: float, small: bool) -> Offers:
         fair, most = cut.shares(self.budget)
         aim = Aim(cut.ledger.distances(fair)[0], 0, cut.ledger.distances(most)[1])
-        if aim.limit > 1e-6:
-            return self.workshop.offers(cut, lambda _: aim, bonus * LOSSY_BONUS)
-        return self.workshop.offers(cut, lambda _: aim, bonus * EXACT_BONUS) if small else {}
+        if aim.limit < SLIGHT and not small:
+            return {}
+        return self.workshop.offers(
+            cut, lambda _: aim, bonus * (LOSSY_BONUS if aim.goal > SLIGHT else EXACT_BONUS)
+        )
