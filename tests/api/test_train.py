@@ -29,7 +29,7 @@ def test_a_spreadsheet_with_words_and_raw_units(tmp_path):
 
 def test_a_numeric_target():
     points = np.random.default_rng(0).uniform(0, 3, (200, 2))
-    values = 500 + 100 * np.cos(points[:, 0])
+    values = 500 + 100 * np.sin(points[:, 0])
     result = qnnc.train((points, values), ansatz="c1", rate=0.05, epochs=30)
     assert result.scores["train"] < values.var() / 20
 

@@ -96,7 +96,7 @@ def curves(axes: Axes, rows: pd.DataFrame, by: str, column: str, title: str) -> 
 
 def prediction_map(
     axes: Axes,
-    values: Sequence[float],
+    values: Any,
     title: str,
     extent: Sequence[float],
     limits: Sequence[float] = (-1, 1),
