@@ -11,7 +11,7 @@ from qnnc.engine.jit import inner
 from qnnc.engine.synthesis.bfgs import Problem, fit
 from qnnc.engine.synthesis.jit import kernel
 from qnnc.engine.synthesis.moves import Space, below, link, mutated, shake, spaced, twin, uniform
-from qnnc.engine.synthesis.rows import HEADER, LINK, NO_LINK
+from qnnc.engine.synthesis.rows import HEADER, LINK, NO_LINK, compact, tail_length
 
 EXACT = 1e-11
 """Single precision cannot tell a smaller loss from zero."""
@@ -52,9 +52,8 @@ def walk(
     Every way to make the change gets a short fit, and the best few a full one. Annealing then goes on
     until `goal` is met or `effort` is spent. It accepts losses higher by a share of about `heat` at first.
     """
-    links = np.int64(0)
-    for row in range(HEADER, len(table)):
-        links += table[row, LINK] != NO_LINK
+    table = compact(table, problem.width, problem.parts == 1)
+    links = len(table) - HEADER - tail_length(problem.width, problem.parts == 1)
     ways = 0 if change == 0 else links if change < 0 else 2 * len(space.edges) + links // 2
     glances, scores = [table], np.zeros(ways + 1)
     scores[0] = math.inf if change else 0.0

@@ -98,6 +98,6 @@ def _finished(demand: Demand, aim: Aim, ladder: Ladder, ceiling: float) -> list[
         table = polish(problem, rung.table, 3000 if rung.loss < 1e-6 else 60, ROUNDING)[0]
         errors = demand.errors(table)
         initial, final = (tuple(map(int, table[end, : demand.width])) for end in (INITIAL, FINAL))
-        found.append(Synthesis(list(to_gates(table)), initial, final, links * price, errors))
+        found.append(Synthesis(list(to_gates(table)), initial, final, link_count(table) * price, errors))
         least = errors.distance
     return found

@@ -115,8 +115,13 @@ class _Front:
                 taken.append(k)
                 skips[qubit], skips[other] = skips[qubit] + 1, skips[other] + 1
                 open_qubits += [qubit, other]
-        options = [(qubits, taken)]
-        for other in blocked if len(qubits) < width else ():
-            if any(self.next_on(qubit, skips[qubit]) == self.next_on(other) for qubit in qubits):
-                options.append(self.largest((*qubits, other), taken, width))
+        options = [(qubits, taken if self._are_joined(qubits, taken) else [])]
+        if len(qubits) < width:
+            options += [self.largest((*qubits, other), taken, width) for other in blocked]
         return max(options, key=lambda option: len(option[1]))
+
+    def _are_joined(self, qubits: tuple[int, ...], taken: list[int]) -> bool:
+        pairs, reached = {self.units[k].qubits for k in taken}, {qubits[0]}
+        for _ in qubits[1:]:
+            reached = reached.union(*(pair for pair in pairs if not reached.isdisjoint(pair)))
+        return len(reached) == len(qubits)
