@@ -9,7 +9,14 @@ from qnnc.formats.qiskit_reader import STANDARD_CLASSES, from_qiskit
 from qnnc.model import Gate, Model
 from qnnc.model.gates import elementary
 
-__all__ = ["append_gates", "from_qiskit", "to_parameter_expression", "to_qiskit", "to_sympy"]
+__all__ = [
+    "append_gates",
+    "from_qiskit",
+    "keep_parameters",
+    "to_parameter_expression",
+    "to_qiskit",
+    "to_sympy",
+]
 
 
 def to_qiskit(
@@ -30,9 +37,8 @@ def to_qiskit(
     readout = model.readout if measure else ()
     circuit = QuantumCircuit(width or max(model.qubits) + 1, len(readout), name="qnnc")
     append_gates(circuit, model.gates, parameters)
-    # An unused input stays a parameter, so that a whole row of features still binds by position.
-    for unused in {parameters[name] for name in model.inputs} - set(circuit.parameters):
-        circuit.global_phase += 0 * unused
+    phase = "u1" if any(gate.name in ("u1", "u2", "u3") for gate in model.gates) else "rz"
+    keep_parameters(circuit, [parameters[name] for name in model.inputs], phase, model.qubits[0])
     for bit, qubit in enumerate(readout):
         circuit.measure(qubit, bit)
     return circuit
@@ -46,6 +52,19 @@ def append_gates(circuit: QuantumCircuit, gates: Iterable[Gate], parameters: Map
             STANDARD_CLASSES[gate.name](*angles) if gate.name in STANDARD_CLASSES else _custom(gate.name)
         )
         circuit.append(operation, gate.qubits, copy=False)
+
+
+def keep_parameters(circuit: QuantumCircuit, parameters: Iterable[Parameter], phase: str, qubit: int) -> None:
+    """Starts with a null `phase` gate for each unused parameter, so that whole rows still bind by position.
+
+    The global phase cannot hold them, since the runtime's estimator drops it.
+    """
+    used, holder = set(circuit.parameters), QuantumCircuit(1)
+    for parameter in parameters:
+        if parameter not in used:
+            holder.append(STANDARD_CLASSES[phase](0 * parameter), [0])
+    if holder.data:
+        circuit.compose(holder, [qubit], front=True, inplace=True)
 
 
 def _custom(name: str) -> Instruction:
