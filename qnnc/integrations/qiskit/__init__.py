@@ -1,0 +1,1 @@
+"""The Qiskit pass, its plugins, and runs on primitives. Every `transpile` call loads this file."""
