@@ -1,0 +1,1 @@
+"""Runs a recipe, keeps the frontier, picks, and has the pick checked."""

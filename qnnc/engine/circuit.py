@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 RX, RY, RZ, RZZ, CX, CZ, SWAP = range(7)
+# Noise, for `density` alone. DEPOLARISE keeps the share `factor` of the state. RELAX keeps `factor` of
+# the excited population and `offset` of the coherences.
+DEPOLARISE, RELAX = 7, 8
 NONE = -1
 PAULI_X, PAULI_Z, PAULI_Y = 1, 2, 3  # bit 0 flips, bit 1 signs
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from qnnc.engine import dense, rotations
 from qnnc.engine.jit import inner, kernel
-from qnnc.engine.program import ADD, DENSE, JOIN, MEASURE, ONE, ROTATE, TURN, Program
+from qnnc.engine.program import ADD, DENSE, JOIN, LOAD, MEASURE, ONE, ROTATE, TURN, Program
 from qnnc.engine.series import cos_sin
 from qnnc.engine.simd import Registers, Vector, registers, splat, total
 
@@ -97,6 +97,8 @@ def run_block(program: Program, theta: np.ndarray, features: Registers, memory: 
             rotations.rotate(part, size, a, b, at[0], at[1])
         elif kind == ONE:
             part[0] = 1.0
+        elif kind == LOAD:
+            part[0] = features[a]
         elif kind == JOIN:
             rotations.join(part, size, state + a)
         elif kind == MEASURE:

@@ -1,7 +1,4 @@
-"""The Hilbert-Schmidt distance d = 1 - |Tr(U†V)| / N between a target U and a circuit V.
-
-Wire 0 is the most significant bit of a matrix index, as in Cirq.
-"""
+"""The Hilbert-Schmidt distance d = 1 - |Tr(U†V)| / N between a target U and a circuit V."""
 
 import math
 from typing import Any, NamedTuple
@@ -9,11 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qnnc.engine import dense, machine
-from qnnc.engine import frame as frames
-from qnnc.engine.circuit import CX, CZ, Circuit
-from qnnc.engine.jit import kernel
+from qnnc.engine.circuit import Circuit, Readout
+from qnnc.engine.matrix import matrix_program
 from qnnc.engine.objective import objective
-from qnnc.engine.program import ROTATE, Program
+from qnnc.engine.program import Program
 from qnnc.engine.simd import registers, splat, to_blocks, total
 
 
@@ -27,42 +23,9 @@ class Overlap(NamedTuple):
     @classmethod
     def of(cls, circuit: Circuit, target: np.ndarray, dtype: Any = np.float64) -> "Overlap":
         """For a circuit none of whose angles depend on a row."""
-        tail, sources, numbers, images, signs = _assemble(*circuit)
-        links, gains = np.zeros((0, 2), np.int32), np.zeros((0, 2))
-        program = Program(tail[:0], tail, len(target), sources, numbers, links, gains, 0, 0)
+        program, images, signs = matrix_program(circuit, Readout.of((), circuit.width))
         columns = np.ascontiguousarray(target[images].T * signs, dtype=complex).view(float)
         return cls(program, to_blocks(columns, dtype), program.memory(dtype))
-
-
-@kernel
-def _assemble(steps: np.ndarray, numbers: np.ndarray, width: int) -> tuple:
-    """The rotations, and the Cliffords' product as: basis state k goes to signs[k] |images[k]>."""
-    size, count, frame = 1 << width, 0, frames.new_frame(width)
-    tail = np.zeros((len(steps), 6), np.int64)
-    sources, halves = np.zeros((len(steps), 2), np.int64), np.zeros((len(steps), 2), np.float64)
-    images, signs = np.zeros(size, np.int64), np.zeros(size, np.int64)
-    for k in range(size):
-        images[k], signs[k] = k, 1
-    for k in range(len(steps)):
-        kind, a, b = steps[k, 0], width - 1 - steps[k, 1], width - 1 - steps[k, 2]
-        if kind < CX:
-            flip, mask, sign = frames.real_form(frames.generator(frame, kind, a, b))
-            tail[count, 0], tail[count, 1], tail[count, 3] = ROTATE, count, size
-            tail[count, 4], tail[count, 5] = flip, mask
-            for j in range(2):
-                sources[count, j], halves[count, j] = steps[k, 3 + j], numbers[k, j] * sign / 2
-            count += 1
-            continue
-        frames.absorb(frame, kind, a, b)
-        for j in range(size):
-            first, second = images[j] >> a & 1, images[j] >> b & 1
-            if kind == CX:
-                images[j] ^= first << b
-            elif kind == CZ:
-                signs[j] *= 1 - 2 * first * second
-            else:
-                images[j] ^= (first ^ second) * (1 << a | 1 << b)
-    return tail[:count], sources[:count], halves[:count], images, signs
 
 
 @objective(Overlap)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qnnc.engine.circuit import Readout
 from qnnc.engine.simd import allocate, lane_count
 
 # An instruction is (code, index, base, size, a, b). Registers count from `base`.
@@ -12,8 +13,9 @@ ROTATE = 1  # turn `size` pairs (flip a, signs b) by angle `index`
 JOIN = 2  # extend `size` amplitudes by the lone qubit at a
 DENSE = 3  # multiply `size` amplitudes by the tail's matrix, into the registers at a
 MEASURE = 4  # add gains[index, 0] * <Pauli (flip a, signs b)> to the output links[index, 0]
-TURN = 5  # turn the pairs links[a:b] by angle `index`; their scales differ by gains[a:b, 0]
-ADD = 6  # for (to, source) in links[a:b]: to += gain * source
+LOAD = 5  # copy the feature column a
+TURN = 6  # turn the pairs links[a:b] by angle `index`; their scales differ by gains[a:b, 0]
+ADD = 7  # for (to, source) in links[a:b]: to += gain * source
 
 
 class Program(NamedTuple):
@@ -51,3 +53,19 @@ class Program(NamedTuple):
         columns = 2 * size * -(-size // lane_count(dtype))
         count = 2 * self.registers + 3 * len(self.sources) + 4 * columns + 2 * size * size
         return allocate(count + spare, dtype)
+
+
+def measure_links(readout: Readout) -> tuple[np.ndarray, np.ndarray]:
+    """The links and gains of one MEASURE for each term."""
+    links, gains = np.empty((len(readout.outputs), 2), np.int32), np.empty((len(readout.outputs), 2))
+    links[:], gains[:] = readout.outputs[:, None], readout.coefficients[:, None]
+    return links, gains
+
+
+def passthrough(outputs: int) -> Program:
+    """Outputs equal to the features, for fitting a head alone."""
+    code = np.array([[LOAD, 0, k, 0, k, 0] for k in range(outputs)])
+    none = np.zeros((0, 2))
+    return Program(
+        code, code[:0], 0, none.astype(np.int64), none, none.astype(np.int32), none, outputs, outputs
+    )

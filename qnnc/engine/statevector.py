@@ -10,7 +10,7 @@ import numpy as np
 from qnnc.engine import frame as frames
 from qnnc.engine.circuit import CX, RZZ, Circuit, Readout
 from qnnc.engine.jit import inner, kernel
-from qnnc.engine.program import DENSE, JOIN, MEASURE, ONE, ROTATE, Program
+from qnnc.engine.program import DENSE, JOIN, MEASURE, ONE, ROTATE, Program, measure_links
 
 _ONE_PART_WIDTH = 4
 _DENSE_SIZES = range(4, 65)
@@ -41,14 +41,12 @@ def parts(circuit: Circuit, readout: Readout) -> list[tuple[int, list[int]]]:
 def assemble(circuit: Circuit, readout: Readout, rows: int) -> Program:
     """The program for `rows` rows at a time. Its widest part must fit in memory: see `parts`."""
     pieces, base, angles = [], readout.size, 0
-    gains = np.ones((len(readout.outputs), 2))
-    gains[:, 0] = readout.coefficients
+    links, gains = measure_links(readout)
     for _, terms in parts(circuit, readout):
         *piece, base = _assemble_part(*circuit, readout.letters, np.array(terms), gains, base, angles)
         pieces.append(piece)
         angles += len(piece[1])
     code, sources, numbers = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
-    links = np.repeat(readout.outputs, 2).reshape(-1, 2).astype(np.int32)
     program = Program(code, code[:0], 0, sources, numbers, links, gains, base, readout.size)
     return _with_dense_tail(program, rows) if len(pieces) == 1 else program
 
@@ -71,7 +69,7 @@ def _with_dense_tail(program: Program, rows: int) -> Program:
 
 
 @inner
-def _mark_cone(steps: np.ndarray, width: int, letters: np.ndarray, terms: np.ndarray) -> tuple:
+def mark_cone(steps: np.ndarray, width: int, letters: np.ndarray, terms: np.ndarray) -> tuple:
     """Which steps the terms depend on, each wire's number within the cone (or -1), and their count."""
     kept, local, count = np.zeros(len(steps), np.int64), np.zeros(width, np.int64), 0
     for term in terms:
@@ -118,7 +116,7 @@ def _assemble_part(
     first_angle: int,
 ) -> tuple:
     """(code, sources, numbers, next free register). Lone qubits start at `base`, then the joint state."""
-    kept, local, count = _mark_cone(steps, width, letters, terms)
+    kept, local, count = mark_cone(steps, width, letters, terms)
     frame, bits, joint = frames.new_frame(count), np.zeros(count + 1, np.int64), base + 4 * count
     code = np.zeros((len(steps) + 2 * count + len(terms) + 1, 6), np.int64)
     sources, halves = np.zeros((len(steps), 2), np.int64), np.zeros((len(steps), 2), np.float64)

@@ -29,12 +29,17 @@ def widest_cone(circuit: Circuit, readout: Readout) -> int:
     return max(cone.bit_count() for cone, _ in statevector.parts(circuit, readout))
 
 
+def fits(circuit: Circuit, readout: Readout) -> bool:
+    """Whether the states of all light cones fit in memory."""
+    widths = [cone.bit_count() for cone, _ in statevector.parts(circuit, readout)]
+    return max(widths) <= MAX_QUBITS and sum(4 * VECTOR_BYTES << width for width in widths) <= _MAX_BYTES
+
+
 def assemble(circuit: Circuit, readout: Readout, rows: int) -> Program:
     """The noiseless program, refused before any allocation if its states would not fit."""
-    widths = [cone.bit_count() for cone, _ in statevector.parts(circuit, readout)]
-    if max(widths) > MAX_QUBITS or sum(4 * VECTOR_BYTES << width for width in widths) > _MAX_BYTES:
+    if not fits(circuit, readout):
         raise InputError(
-            f"an output depends on {max(widths)} qubits, too many to simulate ({MAX_QUBITS} for one output, "
+            f"an output depends on {widest_cone(circuit, readout)} qubits, too many to simulate ({MAX_QUBITS} for one output, "
             "fewer for several); read fewer or more local observables"
         )
     return statevector.assemble(circuit, readout, rows)

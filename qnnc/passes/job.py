@@ -25,12 +25,14 @@ class Candidate:
         bound: its certified error for every input, where `Job.certified`: d for `unitary`, the worst
             error of any output for `outputs`. None if there is no certificate.
         shown: whether the report lists it even if it is not picked.
+        fitted: whether its angles have been fitted to the data.
     """
 
     model: Model
     origin: str
     bound: float | None = None
     shown: bool = False
+    fitted: bool = False
 
 
 @dataclass
@@ -56,6 +58,7 @@ class Job:
         tolerance: the user's or the mode's default. None asks for the best candidate within any cap.
         data: rows that passes may fit.
         held_out: rows that no fit may see.
+        validated: whether those rows are new to the teacher as well.
     """
 
     teacher: Model
@@ -66,6 +69,7 @@ class Job:
     pool: Pool
     data: Dataset | None = None
     held_out: Dataset | None = None
+    validated: bool = False
     clock: Clock = field(default_factory=Clock)
 
     @property
@@ -80,3 +84,8 @@ class Job:
     @property
     def rescales_inputs(self) -> bool:
         return self.keep in ("accuracy", "predictions") and not self.options.freeze_encoder
+
+    @property
+    def seeks_best_on_device(self) -> bool:
+        """Whether noise counts. A tolerance, and a drop-in, are about the noiseless circuit."""
+        return self.keep in ("accuracy", "predictions") and self.tolerance is None

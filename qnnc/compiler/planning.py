@@ -1,0 +1,75 @@
+"""From what the user gave to a job: the mode, its tolerance, and the rows kept back from every fit."""
+
+import numpy as np
+
+from qnnc.errors import InputError
+from qnnc.fitting import simulate
+from qnnc.fitting.translate import translate
+from qnnc.model import Dataset, Model
+from qnnc.passes.job import Clock, Job
+from qnnc.passes.options import Keep, Options
+from qnnc.targets import Target
+from qnnc.tasks import Pool
+
+DEFAULT_TOLERANCES = {"unitary": 1e-8, "outputs": 0.01}
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 3000
+
+
+def plan(
+    teacher: Model,
+    target: Target,
+    options: Options,
+    data: Dataset | None,
+    validation: Dataset | None,
+    pool: Pool,
+    clock: Clock,
+) -> Job:
+    if data is None and validation is not None:
+        raise InputError("--validation rows are never fitted, so they need --data beside them")
+    keep = options.keep or default_keep(teacher, data)
+    _check(keep, teacher, data, validation)
+    if data is not None and keep != "unitary" and not simulate.fits(*translate(teacher)[:2]):
+        if options.keep not in (None, "outputs") or (
+            options.keep is None and keep != "outputs" and options.tolerance is not None
+        ):
+            raise InputError(
+                f"the model is too wide to simulate, so its {keep} cannot be measured; use --keep outputs"
+            )
+        keep, data = "outputs", None
+    tolerance = options.tolerance
+    if tolerance is None and options.max_two_qubit is None and options.ansatz is None:
+        tolerance = DEFAULT_TOLERANCES.get(keep)
+    if data is None or keep == "unitary" or not teacher.inputs:
+        return Job(teacher, target, options, keep, tolerance, pool, held_out=validation or data, clock=clock)
+    rng = np.random.default_rng([options.seed, 0])
+    data = data[rng.permutation(len(data))]
+    if validation is None:
+        count = min(round(_HELD_OUT_SHARE * len(data)), _MOST_HELD_OUT)
+        data, held_out = data[count:], data[:count]
+    else:
+        held_out = validation[rng.permutation(len(validation))]
+    return Job(teacher, target, options, keep, tolerance, pool, data, held_out, validation is not None, clock)
+
+
+def default_keep(teacher: Model, data: Dataset | None) -> Keep:
+    if data is None:
+        return "outputs" if teacher.measured else "unitary"
+    if teacher.head is None or not teacher.inputs:
+        return "outputs"
+    return "predictions" if data.labels is None else "accuracy"
+
+
+def _check(keep: Keep, teacher: Model, data: Dataset | None, validation: Dataset | None) -> None:
+    if keep not in ("accuracy", "predictions"):
+        return
+    if teacher.head is None:
+        raise InputError(
+            f"--keep {keep} needs to know how outputs become answers; give --head, or use --keep outputs"
+        )
+    if data is None or not teacher.inputs:
+        raise InputError(f"--keep {keep} is measured on rows of inputs; give --data, or use --keep outputs")
+    for option, rows in (("--data", data), ("--validation", validation)):
+        if keep == "accuracy" and rows is not None and rows.labels is None:
+            raise InputError(
+                f"accuracy needs labels, and {option} has none; add a label column, or use --keep predictions"
+            )

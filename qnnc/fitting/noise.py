@@ -1,0 +1,88 @@
+"""A native model under its target's noise, on the engine."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import sympy
+
+from qnnc.engine import density
+from qnnc.engine.circuit import DEPOLARISE, RELAX, RZZ, Circuit, Readout, Step
+from qnnc.engine.program import Program
+from qnnc.fitting.simulate import assemble, run
+from qnnc.fitting.translate import Columns, to_readout, to_steps, wires_of
+from qnnc.model import Gate, Model, Observable
+from qnnc.targets import Target
+
+_MAX_EXACT_WORK = 400_000
+_FLOOR = 1e-6  # a channel that erases everything could not be undone for the gradient
+
+
+def noisy_outputs(model: Model, target: Target, features: np.ndarray) -> np.ndarray:
+    """outputs[row, observable] with gate, relaxation and readout noise, in the limit of many shots."""
+    program, columns = device_program(model, model.gates, target, len(features))
+    return run(program, np.zeros(0), columns.values(features))
+
+
+def device_program(
+    model: Model,
+    gates: Iterable[Gate],
+    target: Target | None,
+    rows: int,
+    parameters: Mapping[sympy.Symbol, int] | None = None,
+) -> tuple[Program, Columns]:
+    """The model's gates, or the same with `parameters` for angles, under the noise of any `target`.
+
+    The noise is exact where light cones are narrow (about seven qubits). Beyond that, each output of
+    the noiseless circuit fades by the errors in its cone.
+    """
+    wires, columns, steps = wires_of(model), Columns(model.inputs), []
+    for gate in gates:
+        steps += to_steps([gate], wires, columns, parameters) + (
+            _noise(gate, wires, target) if target else []
+        )
+    circuit = Circuit.of(steps, len(wires))
+    readout = to_readout(model.observables, [wires[qubit] for qubit in model.readout], len(wires))
+    if target is None or not target.is_noisy:
+        return assemble(circuit, readout, rows), columns
+    kept = np.array([max(1 - 2 * target.readout_error(qubit), _FLOOR) for qubit in wires])
+    readout = _faded(readout, np.where(readout.letters > 0, kept, 1).prod(1))
+    if density.affordable(circuit, readout):
+        program = density.assemble(circuit, readout)
+        if program.work() <= _MAX_EXACT_WORK:
+            return program, columns
+    coherent = circuit.steps[:, 0] < DEPOLARISE
+    clean = Circuit(circuit.steps[coherent], circuit.numbers[coherent], circuit.width)
+    return assemble(clean, _faded(readout, _survival(circuit, readout)), rows), columns
+
+
+def shot_variances(observables: Sequence[Observable], shots: int) -> np.ndarray:
+    """Of each observable's estimate, taking its products as independent and far from ±1."""
+    return np.array([sum(c**2 for c, product in o.terms if product) for o in observables], float) / shots
+
+
+def _noise(gate: Gate, wires: Mapping[int, int], target: Target) -> list[Step]:
+    if (noise := target.gate_noise(gate)) is None:
+        return []
+    on = [wires[qubit] for qubit in gate.qubits]
+    steps = [Step(DEPOLARISE, on[0], on[-1], factor=max(1 - noise.depolarising, _FLOOR))]
+    for wire, (population, coherence) in zip(on, noise.relaxation, strict=True):
+        steps.append(Step(RELAX, wire, wire, factor=max(population, _FLOOR), offset=max(coherence, _FLOOR)))
+    return steps
+
+
+def _faded(readout: Readout, shares: np.ndarray) -> Readout:
+    return readout._replace(coefficients=readout.coefficients * shares)
+
+
+def _survival(circuit: Circuit, readout: Readout) -> np.ndarray:
+    """The share of each term that outlasts the noise in its light cone."""
+    reached, shares = np.ascontiguousarray(readout.letters.T > 0), np.ones(len(readout.letters))
+    for (kind, a, b), numbers in zip(
+        circuit.steps[::-1, :3].tolist(), circuit.numbers[::-1].tolist(), strict=True
+    ):
+        if kind >= RZZ:
+            reached[a] = reached[b] = reached[a] | reached[b]
+        if kind >= DEPOLARISE:
+            # A scrambled term has no letter on a wire a quarter of the time.
+            shares[reached[a]] *= numbers[0] if kind == DEPOLARISE else (1 + numbers[0] + 2 * numbers[1]) / 4
+    return shares

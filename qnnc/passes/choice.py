@@ -1,0 +1,108 @@
+"""Marks candidates, and picks one as the job asks."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from qnnc.fitting import simulate
+from qnnc.fitting.noise import noisy_outputs
+from qnnc.fitting.translate import translate
+from qnnc.passes.course import Course, course
+from qnnc.passes.course.exam import Shortfall, standard_error
+from qnnc.passes.job import Candidate, Job
+
+_MOST_GIVEN_UP = 0.009  # of accuracy or agreement, for the sake of a smaller circuit
+
+
+class Mark:
+    """A candidate's results in the exam, found when first needed."""
+
+    def __init__(self, job: Job, candidate: Candidate) -> None:
+        self.model, self.target, self.noise_counts = candidate.model, job.target, job.seeks_best_on_device
+        self.course: Course = course(job)
+        self.is_exact = candidate.bound == 0
+        self.is_simulable = self.is_exact or simulate.fits(*translate(self.model)[:2])
+
+    @cached_property
+    def outputs(self) -> np.ndarray:
+        return (
+            self.course.exam.teacher_outputs
+            if self.is_exact
+            else simulate.outputs(self.model, self.course.exam.features)
+        )
+
+    @cached_property
+    def noisy_outputs(self) -> np.ndarray:
+        if not self.target.is_noisy:
+            return self.outputs
+        if not simulate.fits(*translate(self.model)[:2]):
+            return np.zeros_like(self.outputs)  # routing that wide leaves no signal worth estimating
+        return noisy_outputs(self.model, self.target, self.course.exam.features)
+
+    @cached_property
+    def merits(self) -> np.ndarray:
+        outputs = self.noisy_outputs if self.noise_counts else self.outputs
+        return self.course.exam.merits(self.model, outputs, shot_noise=self.noise_counts)
+
+    @cached_property
+    def shortfall(self) -> Shortfall:
+        if self.is_exact:
+            return Shortfall(0.0, 0.0)
+        return self.course.exam.shortfall(self.course.syllabus.scores(self.model, self.outputs))
+
+
+_MARKS: WeakKeyDictionary[Candidate, Mark] = WeakKeyDictionary()
+
+
+def mark(job: Job, candidate: Candidate) -> Mark:
+    if candidate not in _MARKS:
+        _MARKS[candidate] = Mark(job, candidate)
+    return _MARKS[candidate]
+
+
+def error_bound(job: Job, candidate: Candidate) -> float:
+    """What is compared with the tolerance: a certificate, or the exam's one-sided bound."""
+    if job.certified:
+        return math.inf if candidate.bound is None else candidate.bound
+    return mark(job, candidate).shortfall.bound
+
+
+def eligible(job: Job, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Those within the cap that can be marked, smallest first. Among equals, the newest comes first."""
+    cap = math.inf if job.options.max_two_qubit is None else job.options.max_two_qubit
+    within = [c for c in reversed(candidates) if c.model.two_qubit_count <= cap]
+    return sorted((c for c in within if job.certified or mark(job, c).is_simulable), key=_size)
+
+
+def choose(job: Job, candidates: Sequence[Candidate]) -> Candidate | None:
+    """None if no candidate is within both the cap and the tolerance."""
+    options = eligible(job, candidates)
+    if job.tolerance is not None:
+        return next((c for c in options if error_bound(job, c) <= job.tolerance), None)
+    if job.certified or not options:
+        return min(options, key=lambda c: error_bound(job, c), default=None)
+
+    def merit(candidate: Candidate) -> float:
+        return float(mark(job, candidate).merits.mean())
+
+    best = max(options, key=merit)
+    if job.options.max_two_qubit is not None:
+        return best
+    size = next(_size(c) for c in options if _is_close(job, c, best))
+    return max((c for c in options if _size(c) == size), key=merit)
+
+
+def _is_close(job: Job, candidate: Candidate, best: Candidate) -> bool:
+    """Within one paired standard error."""
+    gaps = mark(job, best).merits - mark(job, candidate).merits
+    limit = _MOST_GIVEN_UP if course(job).syllabus.classifies else math.inf
+    return bool(gaps.mean() <= min(standard_error(gaps), limit))
+
+
+def _size(candidate: Candidate) -> int:
+    return candidate.model.two_qubit_count

@@ -1,0 +1,77 @@
+"""Refits native candidates on the data, without changing their gates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from qnnc.engine.program import passthrough
+from qnnc.fitting.noise import device_program, shot_variances
+from qnnc.fitting.optimise import minimise
+from qnnc.fitting.simulate import run
+from qnnc.passes.choice import choose, eligible, error_bound
+from qnnc.passes.course import course
+from qnnc.passes.course.workshop import Workshop, affordable_rows
+from qnnc.passes.job import Candidate, Job
+
+
+def finetune(
+    job: Job, candidates: Sequence[Candidate], *, angles: bool = True, count: int = 4, seconds: float = 0.3
+) -> list[Candidate]:
+    """Adds versions that are tuned to gate, relaxation, readout and shot noise.
+
+    A job with a tolerance, or for a drop-in, is about the noiseless circuit, so it is tuned without.
+
+    Args:
+        angles: tune the angles and head of the favourites. Otherwise tune the head alone, of every candidate.
+        count: how many favourites: the current pick and those just smaller.
+        seconds: nominal core-seconds for each.
+    """
+    if job.certified or not (angles or (job.retrains_head and job.seeks_best_on_device)):
+        return list(candidates)
+    job.clock.report("Fine-tuning", 0.5 * angles)
+    # Threads would only queue for the GIL here, and a cluster would need the whole course.
+    if not angles:
+        return [*candidates, *map(partial(_with_new_head, job, seconds), eligible(job, candidates))]
+    tuned = (
+        _with_new_angles(job, seconds, c)
+        for c in _favourites(job, candidates, count)
+        if not job.clock.expired()
+    )
+    return [*candidates, *tuned]
+
+
+def _favourites(job: Job, candidates: Sequence[Candidate], count: int) -> list[Candidate]:
+    """The best of each size, from the pick downwards. A pick within its tolerance needs no help."""
+    pick, options = choose(job, candidates), eligible(job, candidates)
+    if pick is not None:
+        options = [c for c in options if c.model.two_qubit_count < pick.model.two_qubit_count]
+    by_size = {c.model.two_qubit_count: c for c in reversed(options)}
+    if job.tolerance is not None:
+        near = [c for c in by_size.values() if error_bound(job, c) <= 4 * job.tolerance and not c.fitted]
+        return near[-count:]
+    return [*([pick] if pick else []), *by_size.values()][:count]
+
+
+def _with_new_angles(job: Job, seconds: float, candidate: Candidate) -> Candidate:
+    workshop = Workshop(job, candidate.model, noisy=job.seeks_best_on_device, seconds=seconds)
+    fit = workshop.fit(workshop.start, workshop.steps)
+    origin = f"{candidate.origin}, fine-tuned"
+    return Candidate(workshop.model(fit.theta), origin, fitted=True)
+
+
+def _with_new_head(job: Job, seconds: float, candidate: Candidate) -> Candidate:
+    syllabus, model = course(job).syllabus, candidate.model
+    program, columns = device_program(model, model.gates, job.target, 1024)
+    drill = syllabus.drill(affordable_rows(program, seconds))
+    outputs = run(program, np.zeros(0), columns.values(drill.features))
+    variances = shot_variances(model.observables, job.options.shots)
+    table = syllabus.table(model)
+    problem = drill.examples(outputs).problem(passthrough(len(variances)), variances)
+    fit = minimise(
+        problem, table.ravel(), steps=200, stall=1e-5, reach=np.full(table.size, syllabus.head_reach)
+    )
+    tuned = model.with_fields(head=syllabus.head(fit.theta.reshape(table.shape)))
+    return Candidate(tuned, f"{candidate.origin}, head refitted", fitted=candidate.fitted)
