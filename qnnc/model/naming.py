@@ -56,6 +56,9 @@ def _named(operation: cirq.Operation) -> Iterable[Gate]:
         return gates
     if len(qubits) <= 2 and cirq.has_unitary(operation):
         return _from_matrix(cirq.unitary(operation), operation.qubits)
+    if isinstance(gate, cirq.MatrixGate) and list(qubits) != sorted(qubits):
+        # cirq-core 1.5 decomposes a matrix only on qubits in rising order.
+        return [part.on(qubits) for part in _named(gate.on(*cirq.LineQubit.range(len(qubits))))]
     if (parts := cirq.decompose_once(operation, None)) is not None:
         if not all(set(part.qubits) <= set(operation.qubits) for part in parts):
             raise InputError(f"{operation} needs extra qubits; decompose it in Cirq first")
