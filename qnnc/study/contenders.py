@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import qnnc
+from qnnc.api.compressing import compress
+from qnnc.compiler.recipe import read_recipe
 from qnnc.errors import InputError
 from qnnc.model import Dataset, Model
 from qnnc.passes.exact import exact_compile
-from qnnc.resources import data_folder
+from qnnc.passes.template import template
 from qnnc.study.roles import distinct_names
 from qnnc.targets import Target
 
@@ -30,7 +31,7 @@ class Contender:
 
     def compile(self, teacher: Model, rows: Dataset, target: Target, seed: int) -> Model:
         if self.options:
-            return qnnc.compress(teacher, target=target, data=rows, seed=seed, jobs=1, **self.options).model
+            return compress(teacher, target=target, data=rows, seed=seed, jobs=1, **self.options).model
         model = self.function(teacher) if self.function else teacher
         if not isinstance(model, Model) or model.inputs != teacher.inputs:
             raise InputError(
@@ -59,16 +60,13 @@ def _contender(spec: Any, ansatz: str | None, layers: int | None, limits: dict[s
         function = spec if callable(spec) else _imported(str(spec))
         # Nothing tells whether a function, or what it calls, has changed, so its results are never reused.
         return Contender(getattr(function, "__name__", "function"), uuid.uuid4().hex, function=function)
-    path = Path(spec) if str(spec).lower().endswith(".toml") else data_folder("passes") / f"{spec}.toml"
-    if not path.is_file():
-        names = ", ".join(sorted(recipe.stem for recipe in data_folder("passes").glob("*.toml")))
-        raise InputError(
-            f"{spec}: there is no such pass; give a recipe ({names}), a TOML file or FILE.py:FUNCTION"
-        )
+    stages = read_recipe(spec)
+    steps = [[stage.function.__name__, repr(stage.options), sorted(stage.when)] for stage in stages]
     options = {"recipe": str(spec), **limits}
-    if str(spec).startswith("paper"):
-        options |= {"ansatz": ansatz or "c2", "layers": layers or (None if "x" in (ansatz or "") else 2)}
-    return Contender(path.stem, [path.read_text(errors="replace"), options], options)
+    for stage in stages:
+        if stage.function is template and not stage.when:  # naming its ansatz rules out the exact compile
+            options |= {"ansatz": ansatz or stage.options.get("ansatz", "auto"), "layers": layers}
+    return Contender(Path(spec).stem, [steps, options], options)
 
 
 def _imported(spec: str) -> Callable[[Model], Model]:

@@ -1,20 +1,18 @@
 """The teachers of the distillation studies, and the ways of compressing them that are compared."""
 
-import tomllib
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-import qnnc
+from qnnc.api.compressing import compress
 from qnnc.api.features import feature_file
 from qnnc.api.training import train
+from qnnc.compiler.recipe import read_recipe, run_recipe
 from qnnc.formats import loading
 from qnnc.model import Dataset, Model
 from qnnc.passes.job import Candidate, Job
 from qnnc.passes.options import Options
-from qnnc.passes.template import template
-from qnnc.resources import data_folder
 from qnnc.targets import Target, load_target
 from qnnc.tasks import Pool
 from qnnc.validation import noisy_outputs
@@ -43,16 +41,16 @@ def fixed_students(
 ) -> list[Candidate]:
     """The template pass alone: the synthesised student and, given `rows`, the fine-tuned one.
 
-    It runs with the paper's recipe, or with its own defaults. Without rows it keeps the unitary.
+    It is run by the paper's recipe or by the default one. Without rows it keeps the unitary.
     """
     ansatz, _, layers = shape.partition("x")
     options = Options(ansatz=ansatz, layers=int(layers), seed=seed)
     job = Job(teacher, load_target(target), options, "accuracy" if rows else "unitary", None, Pool(), rows)
-    return template(job, [], **(_paper_settings() if paper else {}))
+    return run_recipe(read_recipe("paper" if paper else "default"), job, [])
 
 
 def default_student(teacher: Model, seed: int, *, target: str = "ibm", **options: Any) -> Model:
-    return qnnc.compress(teacher, target=target, seed=seed, jobs=1, **options).model
+    return compress(teacher, target=target, seed=seed, jobs=1, **options).model
 
 
 def noisy_accuracy(model: Model, target: Target, rows: Dataset, seed: int) -> float:
@@ -61,8 +59,3 @@ def noisy_accuracy(model: Model, target: Target, rows: Dataset, seed: int) -> fl
     rows = rows[np.random.default_rng(seed).permutation(len(rows))[:NOISY_ROWS]]
     found = noisy_outputs(model, target, rows.features, shots=SHOTS, draws=4, seed=seed).outputs
     return float(np.mean(model.head.predict(found) == rows.labels))
-
-
-def _paper_settings() -> dict[str, Any]:
-    (step,) = tomllib.loads((data_folder("passes") / "paper.toml").read_text())["pass"]
-    return {key: value for key, value in step.items() if key != "name"}

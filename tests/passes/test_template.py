@@ -29,7 +29,7 @@ def drawn(shape):
 
 
 def job(teacher, keep, data=None, target="ibm", **options):
-    return Job(teacher, load_target(target), Options(**options), keep, None, Pool(), data)
+    return Job(teacher, load_target(target), Options(**options), keep, None, Pool(), data, data)
 
 
 def error(teacher, student):

@@ -62,7 +62,7 @@ def test_an_occupied_folder(calls, tmp_path):
         ("noise", {"datasets": "cifar"}, "mnist179"),
         ("teacher-student", {"students": "qp,nope"}, "no such file"),
         ("teacher-student", {"students": ","}, "empty"),
-        ("passes", {"passes": "nope"}, "no such pass"),
+        ("passes", {"passes": "nope"}, "no recipe"),
         ("passes", {"passes": "nope.py:f"}, "cannot load"),
         ("expressibility", {"qubits": 12}, "8 qubits"),
         ("label-flip", {"radius": 9.0}, "--radius"),

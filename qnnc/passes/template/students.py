@@ -14,6 +14,7 @@ from qnnc.fitting.optimisers import Optimiser
 from qnnc.fitting.training import FullBatch
 from qnnc.model import Model
 from qnnc.passes.exact import exact_compile
+from qnnc.passes.finetune import finetune
 from qnnc.passes.job import Candidate, Job
 from qnnc.passes.template.choice import cheapest_ansatz
 from qnnc.passes.template.stages import Stage, stages
@@ -52,7 +53,8 @@ def template(
         optimiser: one of `qnnc.fitting.optimisers.METHODS`, with its `starts` and `calls`.
         distance: "hilbert-schmidt", "l1" or "l2".
         epochs: fine-tune as the paper does, by Adam at this `rate` and `batch` size, with the encoder
-            frozen. By default, L-BFGS tunes from several starts and may rescale the inputs.
+            frozen. By default, L-BFGS tunes from several starts and may rescale the inputs, and the
+            head is then refitted to the device's noise.
     """
     search, parts = Optimiser(optimiser, starts, calls), list(stages(job.teacher))
     trainer = FullBatch() if epochs is None else Adam(epochs=epochs, rate=rate, batch=batch)
@@ -67,19 +69,21 @@ def template(
             bound = _bound(job, found.errors) if job.certified else None
             yield Candidate(_native(job, found.student.bind(found.weights)), origin, bound, len(counts) == 1)
         if lesson is not None:
-            free = epochs is None
+            free = epochs is None  # the paper's student is left as Adam made it
             rescale = free and job.rescales_inputs
             model = tuned(job, lesson, *found[:2], trainer, rng, restarts=3 * free, rescale=rescale)
-            yield Candidate(_native(job, model), f"{title} after fine-tuning", shown=len(counts) == 1)
+            origin = f"{title} after fine-tuning"
+            yield Candidate(_native(job, model), origin, shown=len(counts) == 1, fitted=free)
 
     def attempt(count: int) -> list[Candidate]:
         return [] if count != counts[0] and job.clock.expired() else list(students(count))
 
-    result = list(candidates)
+    result: list[Candidate] = []
     for done, found in enumerate(job.pool.imap(attempt, counts), 1):
         result += found
         job.clock.report(f"fitting {name}", done / len(counts))
-    return result
+    adapted = finetune(job, [student for student in result if student.fitted], angles=False)
+    return [*candidates, *(student for student in result if not student.fitted), *adapted]
 
 
 def _shape(job: Job, parts: list[Stage], name: str, layers: Sequence[int]) -> tuple[str, Sequence[int]]:
