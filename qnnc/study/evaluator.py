@@ -16,7 +16,7 @@ from qnnc.study.contenders import Contender, contenders
 from qnnc.study.figures import expressivity as figures
 from qnnc.study.measures import PICTURE_SIDE, grid, picture, relative_entropy, signs
 from qnnc.study.methods import SHOTS, trained_teacher
-from qnnc.study.roles import Role, cast, listed_specs
+from qnnc.study.roles import Role, cast, distinct_names, listed_specs
 from qnnc.study.study import Row, Study, Task, digest
 from qnnc.study.teacher_student import MEASURES, POINTS, TRAINER
 from qnnc.targets import Target, load_target
@@ -24,12 +24,14 @@ from qnnc.targets.cost import cost
 from qnnc.validation import affordable_rows, noisy_outputs
 
 _NOISE_SECONDS = 2.0
+_RELEARNING_STARTS = 4  # so that a local minimum is not taken for a limit of the shape
 
 
 def passes(
     *,
     passes: Any = "paper,default,blocks",
-    teacher: Any = "c6x3",
+    teacher: Any = "c2x6",
+    qubits: int = 4,
     target: Any = "fake_almaden",
     seeds: int = 3,
     ansatz: str | None = None,
@@ -52,13 +54,15 @@ def passes(
         load_target(target),
     )
     options = {"inputs": inputs, "weights": weights, "observables": observables, "head": head, "label": label}
-    subjects = [Subject(spec, data, validation, options) for spec in listed_specs(teacher, "--teacher")]
+    specs = listed_specs(teacher, "--teacher")
+    subjects = [Subject(spec, data, validation, options | {"qubits": qubits}) for spec in specs]
+    names = distinct_names([subject.role.name for subject in subjects], specs)
     return Study(
         name="passes",
         title=f"Passes on {device.name}",
         tasks=[
-            Task(_evaluated, subject=subject, contender=contender, target=device, seed=seed)
-            for subject in subjects
+            Task(_evaluated, name=name, subject=subject, contender=contender, target=device, seed=seed)
+            for name, subject in zip(names, subjects, strict=True)
             for contender in entrants
             for seed in range(seeds)
         ],
@@ -82,23 +86,13 @@ class Subject:
     def __init__(self, spec: Any, data: Any, validation: Any, options: dict[str, Any]) -> None:
         dataset, _, shape = spec.lower().partition(":") if isinstance(spec, str) else ("", "", "")
         self.recipe = (dataset, shape) if dataset in FEATURE_SETS and shape else None
-        self.rows: list[Dataset] = []
+        if self.recipe and (data is not None or validation is not None):
+            raise InputError(f"the teacher {spec} brings its own rows; leave out --data and --validation")
         if self.recipe:
             self.role = Role(spec, Template.loosened(trained_teacher(*self.recipe, 0)[0]))
         else:
             (self.role,) = cast([spec], data=data, **options)
-        if self.recipe and (data is not None or validation is not None):
-            raise InputError(f"the teacher {spec} brings its own rows; leave out --data and --validation")
-        if data is None and validation is not None:
-            raise InputError("--validation scores what the passes make of --data; give that too")
-        if data is not None:
-            template = self.role.template
-            shell = self.role.trained or template.bind(np.zeros(len(template.weights)))
-            self.rows = [
-                rows
-                for rows in load(shell, data=data, validation=validation, label=options["label"])[1:]
-                if rows
-            ]
+        self.rows = _given_rows(self.role, data, validation, options["label"])
         tables = [[np.asarray(part).tolist() for part in vars(rows).values()] for rows in self.rows]
         self.fingerprint = digest([self.role, self.recipe, tables])
 
@@ -112,7 +106,17 @@ class Subject:
         return self.role.teacher(rows[0].features, rng), rows[0], rows[1]
 
 
-def _evaluated(subject: Subject, contender: Contender, target: Target, seed: int) -> list[Row]:
+def _given_rows(role: Role, data: Any, validation: Any, label: str | None) -> list[Dataset]:
+    if data is None and validation is not None:
+        raise InputError("--validation scores what the passes make of --data; give that too")
+    model = role.trained or role.template.bind(np.zeros(len(role.template.weights)))
+    given = [rows for rows in load(model, data=data, validation=validation, label=label)[1:] if rows]
+    if len(given) == 1 and len(given[0]) < 2:
+        raise InputError("--data has one row, and half of its rows are kept for scoring; give more")
+    return given
+
+
+def _evaluated(name: str, subject: Subject, contender: Contender, target: Target, seed: int) -> list[Row]:
     rng = np.random.default_rng(seed)
     teacher, rows, unseen = subject.draw(seed, rng)
     student = contender.compile(teacher, rows, target, seed)
@@ -123,7 +127,7 @@ def _evaluated(subject: Subject, contender: Contender, target: Target, seed: int
             f"the pass {contender.name} changed the number of predictions; it must keep them all"
         )
     row = {
-        "teacher": subject.role.name,
+        "teacher": name,
         "pass": contender.name,
         "relative_entropy": relative_entropy(*(_predictions(m, grid(low, high)) for m in (teacher, student))),
         "two_qubit": student.two_qubit_count,
@@ -169,7 +173,10 @@ def _relearning(role: Role, student: Model, features: np.ndarray, rng: np.random
     network, size = Network(Template.loosened(student)), lesson.targets.shape[1]
     # A pass may change the observables under a head, so such a student gets a new linear layer too.
     head = student.head and Head(np.eye(size, len(student.observables)), np.zeros(size))
-    start = network.template.random_weights(rng)
-    weights, head, losses = network.fit(lesson, start, TRAINER, rng, head=head, train_head=head is not None)
-    errors = head.scores(network.outputs(weights, features)) - lesson.targets
+    starts = [network.template.random_weights(rng) for _ in range(_RELEARNING_STARTS)]
+    fits = (
+        network.fit(lesson, start, TRAINER, rng, head=head, train_head=head is not None) for start in starts
+    )
+    weights, dense, losses = min(fits, key=lambda fit: fit.losses[-1])
+    errors = dense.scores(network.outputs(weights, features)) - lesson.targets
     return {"relearning_loss": np.mean(errors**2), "curve": [loss / size for loss in losses]}

@@ -14,6 +14,7 @@ import sympy
 
 from qnnc.ansatz import PERCEPTRONS, Template, parse_circuit, perceptron
 from qnnc.ansatz.encoders import encoder_gates, network
+from qnnc.api.training import MAX_QUBITS
 from qnnc.errors import InputError
 from qnnc.fitting.training import Network
 from qnnc.formats import loading, model_json
@@ -58,13 +59,15 @@ class Role:
         return self.trained or self.template.bind(self.random_weights(features, rng))
 
 
-def cast(specs: Sequence[Any], **options: Any) -> list[Role]:
-    """A role for each name, file or model. An ansatz takes as many inputs as the first other role, or two.
+def cast(specs: Sequence[Any], qubits: int = 2, **options: Any) -> list[Role]:
+    """A role for each name, file or model. `options` are those of `qnnc.load`, for the files.
 
-    `options` are those of `qnnc.load`, for the files.
+    An ansatz has a qubit for each input of the first other role. If there is none, it has `qubits`.
     """
     roles = {k: _role(spec, options) for k, spec in enumerate(specs) if not _circuit(spec)}
-    inputs = next((role.inputs for role in roles.values()), ("x0", "x1"))
+    if not 1 <= qubits <= MAX_QUBITS:
+        raise InputError(f"--qubits is {qubits}; give from 1 to {MAX_QUBITS}")
+    inputs = next((role.inputs for role in roles.values()), tuple(f"x{k}" for k in range(qubits)))
     roles |= {k: _ansatz(spec, inputs) for k, spec in enumerate(specs) if _circuit(spec)}
     names = distinct_names([roles[k].name for k in range(len(specs))], specs)
     return [Role(name, roles[k].template, roles[k].trained) for k, name in enumerate(names)]

@@ -22,10 +22,18 @@ MEASURES = ("loss", "relative_entropy", "accuracy")
 
 
 def teacher_student(
-    *, teacher: Any = "ru", students: Any = "qp,ru", seeds: int = 10, inputs: Any = None, weights: Any = None
+    *,
+    teacher: Any = "ru",
+    students: Any = "qp,ru",
+    seeds: int = 10,
+    qubits: int = 2,
+    inputs: Any = None,
+    weights: Any = None,
 ) -> Study:
     """Each student learns each teacher's first output, and then its sign (Figs. 2, 3, 5 and 7 to 9)."""
-    master, *pupils = cast([teacher, *listed_specs(students, "--students")], inputs=inputs, weights=weights)
+    master, *pupils = cast(
+        [teacher, *listed_specs(students, "--students")], qubits, inputs=inputs, weights=weights
+    )
     for pupil in pupils:
         if len(pupil.inputs) != len(master.inputs):
             raise InputError(

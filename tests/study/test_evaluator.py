@@ -15,7 +15,9 @@ def no_entanglers(model):
 
 
 def test_a_harmful_pass_shows_in_every_measure(summary):
-    found = summary("passes", passes=[unchanged, no_entanglers], teacher="c6x2", target="ibm", seeds=2)
+    found = summary(
+        "passes", passes=[unchanged, no_entanglers], teacher="c6x2", qubits=2, target="ibm", seeds=2
+    )
     exact, same, broken = found.itertuples()
     assert list(found["pass"]) == ["exact", "unchanged", "no_entanglers"]
     assert max(same.loss, abs(same.relative_entropy)) < 1e-12 and same.accuracy == 1

@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from qnnc.study.figures.parts import bars, curves, legend, panels, prediction_map
+from qnnc.study.figures.parts import bars, curves, legend, literal, panels, prediction_map
 from qnnc.study.measures import signs
 
 _MAP = (2.2, 1.9)
 _LABELS = {"loss": "mean squared error", "relative_entropy": "relative entropy", "accuracy": "accuracy"}
 _PASS_LABELS = _LABELS | {
+    "loss": "loss",
     "two_qubit": "two-qubit gates",
-    "noisy_loss": "mean squared error on the device",
-    "relearning_loss": "error on learning a new teacher",
+    "noisy_loss": "loss on the device",
+    "relearning_loss": "relearning loss",
 }
 
 
@@ -69,24 +70,24 @@ def label_flip(rows: pd.DataFrame, summary: pd.DataFrame) -> dict[str, Figure]:
 
 def passes(rows: pd.DataFrame, summary: pd.DataFrame) -> dict[str, Figure]:
     teachers = list(summary.teacher.unique())
-    scores, score_axes = panels("Passes: means and 95% intervals", len(teachers), 6, (2.3, 2.4))
+    scores, score_axes = panels("Passes: means and 95% intervals", len(teachers), 6, (2.1, 1.7), sharex=True)
     losses, loss_axes = panels("Learning a new teacher after each pass", 1, len(teachers), (3.4, 2.8))
     maps, map_axes = panels(
-        "Prediction maps of the first seed", len(teachers), summary["pass"].nunique(), _MAP
+        "The first seed's first prediction", len(teachers), summary["pass"].nunique(), _MAP
     )
     for k, teacher in enumerate(teachers):
         own = rows[rows.teacher == teacher]
         for panel, (name, label) in zip(score_axes[k], _PASS_LABELS.items(), strict=True):
-            bars(panel, summary[summary.teacher == teacher], "pass", {name: ""}, label)
-            panel.set_xlabel(f"on {teacher}", parse_math=False)
-            panel.set_ylim(bottom=0)
+            bars(panel, summary[summary.teacher == teacher], "pass", {name: ""}, "")
+            panel.set(title="" if k else label, xlabel="", ylim=(0, None))
+        score_axes[k, 0].set_ylabel(literal(teacher))
         curves(loss_axes[0, k], own, "pass", "curve", teacher)
         first = own[own.seed == 0].drop_duplicates("pass").to_dict("records")
         limits = np.min([row["map"] for row in first]), np.max([row["map"] for row in first])
         for panel, row in zip(map_axes[k], first, strict=True):
-            image = prediction_map(panel, row["map"], f"{teacher}: {row['pass']}", row["box"], limits)
-        maps.colorbar(image, ax=map_axes[k], label="first prediction")
-    legend(losses)
+            image = prediction_map(panel, row["map"], row["pass"], row["box"], limits)
+        maps.colorbar(image, ax=map_axes[k], label=literal(teacher))
+    legend(losses, 5)
     return {"scores": scores, "relearning": losses, "maps": maps}
 
 
