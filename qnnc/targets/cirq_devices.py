@@ -65,7 +65,7 @@ def device_operation(gate: Gate, target: Target) -> cirq.Operation:
 def _lattice(device: Any) -> tuple[dict[int, cirq.Qid], list[tuple[int, int]]]:
     """Numbered qubits, and the coupled pairs. Qubits that have a number of their own keep it."""
     if hasattr(device, "qubit_topology"):  # cirq-rigetti's Aspen device
-        return {q.index: q for q in device.qubits()}, list(device.qubit_topology.edges)
+        return {int(q.index): q for q in device.qubits()}, list(device.qubit_topology.edges)
     if device.metadata is None or not device.metadata.qubit_set:
         raise InputError(
             f"{type(device).__name__} has no coupling graph; give it `metadata`, or use the target "

@@ -31,4 +31,5 @@ def test_results_pass_the_aspen_devices_own_check(monkeypatch):
         circuit = device_circuit(compiled.gates, target)
         device.validate_circuit(circuit)
     assert target.writes_quil and (target.size, len(target.live_qubits)) == (16, 15)
+    assert all(isinstance(qubit, int) for qubit in compiled.qubits)
     assert {op.gate for op in circuit.all_operations() if len(op.qubits) == 2} == {cirq.CZ}
