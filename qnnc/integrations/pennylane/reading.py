@@ -177,7 +177,7 @@ def _on(terms: list[tuple[Any, list[tuple[int, str]]]]) -> Observable:
 
 
 def _check_against(call: Call, model: Model, wires: Sequence[Any]) -> None:
-    """Runs the QNode's own tapes, transforms included, on PennyLane's simulator: never on the user's device."""
+    """Runs the QNode's own tapes, transforms included, on a simulator: never on the user's device."""
     row = probe(len(model.inputs), seed=4)
     angles = [angle for gate in model.gates for angle in gate.angles if is_symbolic(angle)]
     if len(model.qubits) > MAX_CHECKED_WIRES or np.isnan(angle_values(angles, model.inputs, row[None])).any():

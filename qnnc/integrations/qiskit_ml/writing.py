@@ -33,7 +33,7 @@ def to_estimator_qnn(
 
 
 def to_sampler_qnn(result: Any, *, sampler: Any = None, **options: Any) -> tuple[SamplerQNN, np.ndarray]:
-    """A network and its weights, for a model whose outputs are probabilities. `options` go to `SamplerQNN`."""
+    """A network and its weights, where the outputs are probabilities. `options` go to `SamplerQNN`."""
     model = model_for(result, sampler)
     scores = tabulated(with_head_folded(model).observables, len(model.readout))
     if not _is_partition(scores):
