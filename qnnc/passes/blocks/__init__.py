@@ -22,8 +22,8 @@ def blocks(
 ) -> list[Candidate]:
     """Adds shorter versions of the exact compile, which is `candidates[0]`.
 
-    A certified job gets one without loss, and the shortest within its tolerance or the closest within
-    its cap. A job with data gets a ladder of ever rougher circuits instead, to be scored on that data.
+    A certified job gets the shortest within its tolerance, or the closest within its cap, and if the
+    circuit is small some closer ones. A job with data gets a ladder of ever rougher circuits instead, to be scored on that data.
 
     Args:
         width: the most qubits in a block, from 2 to 4. With 4, a five-qubit model is also tried whole.
@@ -37,7 +37,9 @@ def blocks(
     job.clock.report(ACTIVITY, 0.0)
     tidy = min(map(rounds.tidied, starting_points(job, exact)), key=rounds.count)
     job.clock.report(ACTIVITY, 0.3)
-    drafts = [tidy, *_lossy(rounds, tidy, distances)]
+    drafts = _lossy(rounds, tidy, distances)
+    if rounds.is_small(tidy) or not job.certified or not drafts:
+        drafts.insert(0, tidy)
     job.clock.report(ACTIVITY, 1.0)
     most = exact.two_qubit_count - 1 if kept and kept[0] is candidates[0] else rounds.count(tidy)
     for draft in sorted(drafts, key=lambda draft: (rounds.metric.bound(draft.spent), rounds.count(draft))):

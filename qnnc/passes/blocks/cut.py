@@ -32,7 +32,7 @@ class Cut:
     """`blocks` is keyed by the index in `pieces`."""
 
     def __init__(self, job: Job, draft: Draft, width: int, *, backwards: bool) -> None:
-        self.job, self.draft = job, draft
+        self.job, self.draft, self.width = job, draft, width
         self.pieces = partition(draft.gates, width, backwards=backwards)
         self.ledger: Ledger = (
             AngleLedger(draft, self.pieces)
@@ -60,6 +60,8 @@ class Cut:
 
     def applied(self, choice: Choice) -> Draft:
         """Where a replacement reorders qubits, the one-qubit gates before or after it follow them."""
+        if not choice:
+            return self.draft
         starts: dict[int, int] = {}
         ends: dict[int, int] = {}
         for k, (_, circuit) in choice.items():

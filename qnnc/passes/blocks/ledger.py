@@ -21,6 +21,11 @@ ROUNDING = 1e-8
 """An angle that every tolerance allows: its d is zero in double precision."""
 
 
+def angle_of(distance: float) -> float:
+    """arccos(1 - d), in a form that keeps its digits near zero."""
+    return 2 * math.asin(math.sqrt(min(distance, 1.0) / 2))
+
+
 class AngleLedger:
     """For d. The angle arccos(1 - d) is a metric that surrounding gates and idle qubits leave unchanged.
 
@@ -38,11 +43,11 @@ class AngleLedger:
         self.accounts = 1 if self.worst_case else max(self.layers, default=0) + 1
 
     def size(self, errors: Errors) -> float:
-        return math.asin(min(1.0, errors.worst / 2)) if self.worst_case else self.budget(errors.distance, 0)
+        return math.asin(min(1.0, errors.worst / 2)) if self.worst_case else angle_of(errors.distance)
 
     def distances(self, size: float) -> tuple[float, float]:
         """The likely and the largest d of a block whose error has this size."""
-        return self.bound(size / (2 if self.worst_case else 1)), self.bound(size)
+        return self.bound(size / 2 if self.worst_case else size), self.bound(size)
 
     def load(self, piece: int, size: float) -> np.ndarray:
         if self.worst_case:
@@ -55,8 +60,8 @@ class AngleLedger:
         return self.before + float((loads if self.worst_case else np.sqrt(abs(loads))).sum())
 
     @staticmethod
-    def budget(tolerance: float, least: float = ROUNDING) -> float:
-        return max(least, 2 * math.asin(math.sqrt(min(tolerance, 1.0) / 2)))
+    def budget(tolerance: float) -> float:
+        return max(ROUNDING, angle_of(tolerance))
 
     @staticmethod
     def bound(spent: np.ndarray | float) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -16,15 +16,16 @@ from qnnc.passes.blocks.spending import (
     Choice,
     Offers,
     for_gain,
+    total_distance,
     total_gain,
     within_budget,
     within_distance,
 )
+from qnnc.passes.blocks.yardstick import Yardstick, is_measurable
 from qnnc.passes.job import Job
 
-LOSSLESS = Aim(1e-14)
-LOSSLESS_SHARE = 0.02
-"""The most of the budget that rounding errors may take."""
+LOSSLESS = 1e-14
+"""A block's distance that counts as rounding."""
 SLIGHT = 1e-6
 """A smaller distance seldom buys a gate."""
 SHIFTS = 4
@@ -42,26 +43,27 @@ class Rounds:
     def __init__(self, job: Job, *, width: int, effort: float) -> None:
         self.job, self.width, self.workshop = job, width, Workshop(job, effort)
         self.metric = AngleLedger if job.keep == "unitary" else ConeLedger
-        limited = job.certified and job.tolerance is not None
-        self.budget = self.metric.budget(job.tolerance or 0.0) if limited else math.inf
+        self.budget = (
+            math.inf if job.tolerance is None or not job.certified else self.metric.budget(job.tolerance)
+        )
 
     def count(self, draft: Draft) -> int:
         return native_count(draft.gates, self.job.target.entangler)
 
+    def is_small(self, draft: Draft) -> bool:
+        return self.count(draft) <= SMALL_CIRCUIT
+
     def tidied(self, draft: Draft) -> Draft:
         """Without loss: ever wider blocks, each width with shifted cuts for as long as that pays."""
-        for width in range(2 if self.count(draft) <= SMALL_CIRCUIT else min(3, self.width), self.width + 1):
+        for width in range(2 if self.is_small(draft) else min(3, self.width), self.width + 1):
             for shift in range(SHIFTS):
                 if self.job.clock.expired():
                     return draft
                 cut = Cut(self.job, draft, width, backwards=shift % 2 == 1)
-                offers = self.workshop.offers(cut, lambda _: LOSSLESS, TIDY_BONUS)
-                exact = {
-                    k: [o for o in offers[k] if o.circuit.errors.distance <= LOSSLESS.goal] for k in offers
-                }
-                choice = within_budget(
-                    exact, cut.ledger, max(LOSSLESS_SHARE * self.budget, self.metric.budget(0))
+                choice = within_distance(
+                    self.workshop.offers(cut, _always(Aim(LOSSLESS)), TIDY_BONUS), LOSSLESS
                 )
+                choice = within_budget({k: [offer] for k, offer in choice.items()}, cut.ledger, self.budget)
                 draft = cut.applied(choice)
                 if len(cut.blocks) <= 1 or (
                     shift and total_gain(choice) <= WORTHWHILE_GAIN * self.count(draft)
@@ -71,52 +73,46 @@ class Rounds:
 
     def within_tolerance(self, draft: Draft) -> Iterator[Draft]:
         """Spends the budget on the partition that gains most, and what is left on shifted ones."""
-        small, cap = self.count(draft) <= SMALL_CIRCUIT, self.job.options.max_two_qubit
+        yardstick = Yardstick(draft) if is_measurable(draft) else None
         cuts = self._rival_cuts(draft)
         for shift in range(SHIFTS):
-            bonus = 1 / len(cuts) / (1 if shift == 0 else 8)
-            bids = [(cut, self._lossy_offers(cut, bonus, small)) for cut in cuts]
-            choices = [within_budget(offers, cut.ledger, self.budget) for cut, offers in bids]
-            best = max(range(len(cuts)), key=lambda k: total_gain(choices[k]))
-            (cut, offers), choice = bids[best], choices[best]
-            if shift == 0 and small:
-                yield from (
-                    cut.applied(within_budget(offers, cut.ledger, s * self.budget)) for s in FRONTIER_SHARES
-                )
-            if cap is not None:
-                yield cut.applied(for_gain(offers, self.count(draft) - cap))
-            draft = cut.applied(choice)
-            if not choice or len(cut.blocks) == 1 or np.min(draft.spent) > 0.9 * self.budget:
+            bids = [(cut, self._lossy_offers(cut, 1 / len(cuts) / (8 if shift else 1))) for cut in cuts]
+            results = [self._spent(*bid, yardstick) for bid in bids]
+            best = min(range(len(bids)), key=lambda k: (self.count(results[k]), np.max(results[k].spent)))
+            (cut, offers), draft = bids[best], results[best]
+            if shift == 0:
+                yield from self._other_points(cut, offers)
+            if draft is cut.draft or len(cut.blocks) == 1 or np.min(draft.spent) > 0.9 * self.budget:
                 break
-            width = max(block.width for block in cut.blocks.values())
-            cuts = [Cut(self.job, draft, width, backwards=shift % 2 == 0)]
+            if self.job.clock.expired():
+                break
+            cuts = [Cut(self.job, draft, cut.width, backwards=shift % 2 == 0)]
         yield draft
 
     def within_cap(self, draft: Draft, cap: int) -> Draft:
         """The closest circuit found with at most `cap` two-qubit gates."""
-        count, cuts = self.count(draft), self._rival_cuts(draft)
+        count = self.count(draft)
         if count <= cap:
             return draft
-        share = cap / count / link_price(self.job.target.entangler)
+        cuts, price = self._rival_cuts(draft), link_price(self.job.target.entangler)
 
         def aim_of(block: Block) -> Aim:
-            return Aim(1.0, int(block.size * share + 1e-9), 1.0)
+            return Aim(1.0, block.size * cap // (count * price), 1.0)
 
         def badness(option: tuple[Cut, Choice]) -> tuple[int, float]:
-            excess = max(0, count - total_gain(option[1]) - cap)
-            return excess, sum(offer.circuit.errors.distance for offer in option[1].values())
+            return max(0, count - total_gain(option[1]) - cap), total_distance(option[1])
 
         offers = [self.workshop.offers(cut, aim_of, LOSSY_BONUS / len(cuts)) for cut in cuts]
         cut, choice = min(zip(cuts, (for_gain(o, count - cap) for o in offers), strict=True), key=badness)
-        return cut.applied(choice)
+        return Yardstick(draft).measured(cut.applied(choice)) if is_measurable(draft) else cut.applied(choice)
 
     def ladder(self, draft: Draft, distances: Sequence[float]) -> Iterator[Draft]:
         """Each rung lets every block of the one before err by the next distance."""
         for k, distance in enumerate(sorted(distances)):
             if self.job.clock.expired():
                 return
-            cut, aim = Cut(self.job, draft, self.width, backwards=k % 2 == 1), Aim(distance)
-            offers = self.workshop.offers(cut, lambda _: aim, EXACT_BONUS / len(distances))  # noqa: B023
+            cut = Cut(self.job, draft, self.width, backwards=k % 2 == 1)
+            offers = self.workshop.offers(cut, _always(Aim(distance)), EXACT_BONUS / len(distances))
             yield (draft := cut.applied(within_distance(offers, distance)))
 
     def _rival_cuts(self, draft: Draft) -> list[Cut]:
@@ -127,11 +123,37 @@ class Rounds:
             widths = [self.width, MAX_QUBITS]
         return [Cut(self.job, draft, width, backwards=False) for width in widths]
 
-    def _lossy_offers(self, cut: Cut, bonus: float, small: bool) -> Offers:
+    def _lossy_offers(self, cut: Cut, share_of_effort: float) -> Offers:
         fair, most = cut.shares(self.budget)
         aim = Aim(cut.ledger.distances(fair)[0], 0, cut.ledger.distances(most)[1])
-        if aim.limit < SLIGHT and not small:
+        if aim.limit < SLIGHT and not self.is_small(cut.draft):
             return {}
-        return self.workshop.offers(
-            cut, lambda _: aim, bonus * (LOSSY_BONUS if aim.goal > SLIGHT else EXACT_BONUS)
-        )
+        bonus = LOSSY_BONUS if aim.goal > SLIGHT else EXACT_BONUS
+        return self.workshop.offers(cut, _always(aim), share_of_effort * bonus)
+
+    def _spent(self, cut: Cut, offers: Offers, yardstick: Yardstick | None) -> Draft:
+        """What the ledger allows or, by bisection on the gates removed, what measurement allows."""
+        choice = within_budget(offers, cut.ledger, self.budget)
+        if yardstick is None or len(cut.blocks) == 1 or not offers:
+            return cut.applied(choice)
+        draft = yardstick.measured(cut.applied(choice)) if choice else cut.draft
+        low, high = total_gain(choice), total_gain(for_gain(offers, self.count(cut.draft)))
+        while low < high:
+            choice = for_gain(offers, middle := (low + high + 1) // 2)
+            is_hopeful = total_distance(choice) <= 2 * self.metric.bound(self.budget)
+            if is_hopeful and (trial := yardstick.measured(cut.applied(choice))).spent < self.budget:
+                draft, low = trial, total_gain(choice)
+            else:
+                high = middle - 1
+        return draft
+
+    def _other_points(self, cut: Cut, offers: Offers) -> Iterator[Draft]:
+        """Closer circuits for the frontier, and the closest within a cap that the tolerance may rule out."""
+        for share in FRONTIER_SHARES if self.is_small(cut.draft) else ():
+            yield cut.applied(within_budget(offers, cut.ledger, share * self.budget))
+        if (cap := self.job.options.max_two_qubit) is not None:
+            yield cut.applied(for_gain(offers, self.count(cut.draft) - cap))
+
+
+def _always(aim: Aim) -> Callable[[Block], Aim]:
+    return lambda block: aim

@@ -29,6 +29,11 @@ def total_gain(choice: Choice) -> int:
     return sum(offer.gain for offer in choice.values())
 
 
+def total_distance(choice: Choice) -> float:
+    """Nearly the circuit's own d, where the blocks' errors are unrelated."""
+    return sum(offer.circuit.errors.distance for offer in choice.values())
+
+
 def total_spent(choice: Choice, ledger: Ledger) -> np.ndarray | float:
     loads = (ledger.load(piece, ledger.size(offer.circuit.errors)) for piece, offer in choice.items())
     return ledger.spent(sum(loads, np.zeros(ledger.accounts)))
@@ -52,7 +57,7 @@ def within_budget(offers: Offers, ledger: Ledger, budget: float) -> Choice:
 
 
 def for_gain(offers: Offers, needed: int) -> Choice:
-    """Removes `needed` gates with the least sum of distances, which is nearly the circuit's own."""
+    """Removes `needed` gates with a small `total_distance`."""
     return _greedy(offers, lambda _, offer: offer.circuit.errors.distance, lambda *_: True, needed)
 
 

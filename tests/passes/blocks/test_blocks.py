@@ -114,6 +114,18 @@ def test_the_unitary_bound_is_met_by_errors_in_a_row_and_side_by_side(pairs):
     assert 0.99 * best.bound < true_distance(teacher, best.model, [0.0]) <= best.bound + 1e-12
 
 
+@pytest.mark.parametrize("target", ["ibm", "fake_almaden"])
+def test_the_distance_is_exact_where_inputs_only_come_first(target):
+    teacher = brickwork(6, 5, spread=0.2)
+    teacher = teacher.with_gates(
+        [*teacher.gates, Gate("cx", (0, 5)), Gate("rz", (0,), (sympy.Symbol("x1"),))]
+    )
+    best = compiled(teacher, target, "unitary", 0.02)[-1]
+    assert 0.01 < best.bound <= 0.02
+    for row in np.random.default_rng(0).uniform(-3, 3, (2, 6)):
+        assert true_distance(teacher, best.model, row) == pytest.approx(best.bound, rel=1e-4)
+
+
 def test_each_output_pays_only_for_its_light_cone():
     teacher = weak_pairs([(0, 1), (2, 3), (4, 5)], 0.05)
     teacher = teacher.with_gates(
