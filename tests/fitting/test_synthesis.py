@@ -39,7 +39,7 @@ def test_the_matrix_of_every_named_gate_agrees_with_cirq(width):
     shapes += [(name, 1, 1) for name in ("rx", "ry", "rz", "u1")] + [("u2", 1, 2), ("u3", 1, 3)]
     gates = [
         Gate(name, tuple(random.permutation(width)[:size].tolist()), tuple(random.uniform(-7, 7, angles)))
-        for name, size, angles in shapes * 2
+        for name, size, angles in shapes * 8
     ]
     assert distance(gates_matrix(gates, width), unitary(gates, width)) < 1e-13
 
@@ -81,6 +81,11 @@ def test_more_gates_under_a_cap_come_closer():
     found = [synthesise(matrix, LINE[:2], max_two_qubit=cap, effort=2e4) for cap in (0, 4, 9)]
     assert [circuit.count for circuit in found] == [0, 4, 9]
     assert sorted(distances := [distance(matrix, undone(c)) for c in found], reverse=True) == distances
+
+
+def test_a_generous_cap_gives_an_exact_circuit():
+    matrix = unitary_group.rvs(8, random_state=2)
+    assert distance(matrix, undone(synthesise(matrix, LINE[:2], max_two_qubit=100, effort=2e4))) < 1e-12
 
 
 def test_nothing_is_returned_unless_it_beats_the_known_circuit():

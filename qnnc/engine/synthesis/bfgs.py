@@ -174,7 +174,7 @@ def fit(
             break
     for k in range(2 * parts * rows):
         table[HEADER + k // 2 % rows, (Y if k < 2 * rows else Z) + (k & 1)] = 2 * scalars(theta)[k]
-    return table, loss, used
+    return table, loss, int(used)
 
 
 @kernel

@@ -12,9 +12,12 @@ import numpy as np
 
 from qnnc.engine.simd import allocate, from_blocks, lane_count, to_blocks
 from qnnc.engine.synthesis.bfgs import Problem, polish, scratch_size
-from qnnc.engine.synthesis.rows import FINAL, INITIAL, MAX_WIDTH
+from qnnc.engine.synthesis.rows import FINAL, HEADER, INITIAL, MAX_WIDTH
 from qnnc.fitting.synthesis.tables import link_count, to_table
 from qnnc.model import Gate
+
+_ROWS_AT_ONCE = 256
+"""The kernel's scratch space grows with the square of the rows."""
 
 
 class Freedom(NamedTuple):
@@ -128,13 +131,15 @@ def gates_matrix(gates: Iterable[Gate], width: int) -> np.ndarray:
 
 def table_matrix(table: np.ndarray, width: int) -> np.ndarray:
     """The unitary of a table's steps, whatever its header says."""
-    size = 1 << width
-    zero, steps = np.zeros((size, size)), table.copy()
-    steps[[INITIAL, FINAL], :width] = range(width)
-    problem = _problem([np.eye(size), zero, zero, zero, zero], link_count(table), np.float64)
-    polish(problem, steps, 0, 0.0)
-    state = problem.scratch[: 2 * len(problem.matrices) // 5].reshape(2, -1, size, lane_count(np.float64))
-    return (from_blocks(state[0], size) + 1j * from_blocks(state[1], size)).T
+    size, header = 1 << width, to_table([], width)
+    zero, matrix = np.zeros((size, size)), np.eye(size, dtype=complex)
+    for first in range(HEADER, len(table), _ROWS_AT_ONCE):
+        steps = np.vstack([header, table[first : first + _ROWS_AT_ONCE]])
+        problem = _problem([matrix.real, matrix.imag, zero, zero, zero], link_count(steps), np.float64)
+        polish(problem, steps, 0, 0.0)
+        state = problem.scratch[: 2 * len(problem.matrices) // 5].reshape(2, -1, size, lane_count(np.float64))
+        matrix = (from_blocks(state[0], size) + 1j * from_blocks(state[1], size)).T
+    return matrix
 
 
 def _problem(matrices: list[np.ndarray], links: int, dtype: Any) -> Problem:

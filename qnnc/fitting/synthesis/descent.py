@@ -57,7 +57,9 @@ class Descent:
         self.demand, self.aim, self.real = demand, aim._replace(goal=max(aim.goal, EXACT)), real
         self.generic = demand.generic_links(real)
         self.most = self.generic + self.generic // 4 + SPARE_LINKS
-        self.is_long = 3 * (foothold(ladder, aim) or self.most) > 2 * self.generic
+        known = foothold(ladder, aim)
+        self.is_long = known is None or 3 * known > 2 * self.generic
+        self.most = self.most if self.is_long else min(self.most, max(ladder) + 1)
         self.ladder = {links: rung for links, rung in ladder.items() if rung.real or not real}
         self.random, self.spent = np.random.default_rng(seed), 0.0
         loose = np.zeros((2, demand.width), np.int64)
@@ -105,7 +107,8 @@ class Descent:
         first = min(self.generic, self.aim.links) if self.aim.goal >= 1 else self.generic
         for links in range(first, min(self._foothold(), self.most + 1), 1 + self.generic // 100):
             for _ in range(2):
-                if self._walk(self._random_table(links), links, 0, 0, 0).loss <= self.aim.goal:
+                self._walk(self._random_table(links), links, 0, 0, 0)
+                if self._foothold() <= links:
                     return
             if self.spent > effort:
                 return

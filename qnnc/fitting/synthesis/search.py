@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,8 @@ ROUNDING = 1e-20
 """Polishing stops at this distance."""
 
 
-class Synthesis(NamedTuple):
+@dataclass(frozen=True)
+class Synthesis:
     """Gates that take qubit k from the wire initial[k] to final[k], with `count` native entanglers."""
 
     gates: list[Gate]

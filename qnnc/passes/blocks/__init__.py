@@ -22,11 +22,12 @@ def blocks(
 ) -> list[Candidate]:
     """Adds shorter versions of the exact compile, which is `candidates[0]`.
 
-    A certified job gets the shortest within its tolerance, or the closest within its cap, and if the
-    circuit is small some closer ones. A job with data gets a ladder of ever rougher circuits instead, to be scored on that data.
+    A certified job gets the shortest within its tolerance or the closest within its cap and, if the
+    circuit is small, some closer ones. A job with data gets a ladder of ever rougher circuits instead,
+    to be scored on that data.
 
     Args:
-        width: the most qubits in a block, from 2 to 4. With 4, a five-qubit model is also tried whole.
+        width: the most qubits in a block, from 2 to 4. With 4, five or six qubits are also tried whole.
         effort: scales the length of every search.
         distances: for a job with data, the d that each block may lose on each rung of the ladder.
     """

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import rustworkx as rx
 
-from qnnc.fitting.synthesis import MAX_QUBITS
 from qnnc.model import Gate, Layout, Model
 from qnnc.model.cones import light_cone, observed_qubits
 from qnnc.passes.job import Job
@@ -19,6 +18,9 @@ from qnnc.targets import Target
 from qnnc.targets.lowering import lower_gates
 from qnnc.targets.placement import best_placement, regions
 from qnnc.targets.routing import Routed, routed
+
+NARROW = 6
+"""The most qubits that one block can span."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class Draft:
         """The native model. A narrow one moves to the best qubits for the gates that it has now."""
         draft, teacher = self, job.teacher
         read = {self.readout[k] for observable in teacher.observables for k in observable.indices}
-        if len(self.qubits) <= MAX_QUBITS and (to := best_qubits(self.gates, self.qubits, read, job.target)):
+        if len(self.qubits) <= NARROW and (to := best_qubits(self.gates, self.qubits, read, job.target)):
             draft = self.relabelled([gate.on(to) for gate in self.gates], to, to)
             draft = replace(draft, qubits=tuple(sorted(to.values())))
         shell = teacher.with_gates([], qubits=draft.qubits, readout=draft.readout, layout=draft.layout)
@@ -102,7 +104,7 @@ def _own_gates(job: Job, *, reroute: bool) -> Draft | None:
     if not keep_unitary:
         gates, reached = light_cone(gates, observed_qubits(teacher))
         qubits = sorted(reached.union(teacher.readout))
-    narrow = len({qubit for gate in gates if len(gate.qubits) == 2 for qubit in gate.qubits}) <= MAX_QUBITS
+    narrow = len({qubit for gate in gates if len(gate.qubits) == 2 for qubit in gate.qubits}) <= NARROW
     if not (narrow or reroute):
         return None
     wire = {qubit: k for k, qubit in enumerate(qubits)}

@@ -11,9 +11,9 @@ from qnnc.passes.blocks.cut import Block, Cut
 from qnnc.passes.blocks.spending import Offer, Offers
 from qnnc.passes.job import Job
 
-EFFORT_PER_GATE = {2: 60, 3: 700, 4: 700, 5: 700}
+EFFORT_PER_GATE = {2: 60, 3: 700, 4: 700, 5: 700, 6: 700}
 """By the block's width, in about microseconds."""
-MOST_PER_GATE = {2: 1_000, 3: 25_000, 4: 120_000, 5: 120_000}
+MOST_PER_GATE = {2: 1_000, 3: 25_000, 4: 120_000, 5: 120_000, 6: 120_000}
 FEW_BLOCKS = 4
 """More blocks than this are mostly small ones, which a long search does not improve."""
 SHARED_EFFORT = 1_000_000

@@ -102,7 +102,7 @@ class _Front:
         skips = dict.fromkeys(qubits, 0)
         for qubit in (qubit for k in taken for qubit in self.units[k].qubits):
             skips[qubit] += 1
-        taken, open_qubits, blocked = list(taken), list(qubits), {}
+        taken, open_qubits, blocked = list(taken), list(qubits), dict[int, None]()
         while open_qubits:
             qubit = open_qubits.pop()
             k = self.next_on(qubit, skips[qubit])

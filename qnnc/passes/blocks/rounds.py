@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from qnnc.fitting.synthesis import MAX_QUBITS, Aim, link_price, native_count
+from qnnc.fitting.synthesis import Aim, link_price, native_count
 from qnnc.passes.blocks.cut import Block, Cut
 from qnnc.passes.blocks.draft import Draft
 from qnnc.passes.blocks.ledger import AngleLedger, ConeLedger
@@ -32,9 +32,13 @@ SHIFTS = 4
 WORTHWHILE_GAIN = 0.02
 SMALL_CIRCUIT = 400
 """Up to this many two-qubit gates, a circuit gets extra rounds and extra points on the frontier."""
+WHOLE_UP_TO = {5: math.inf, 6: 150}
+"""By qubits: the most two-qubit gates with which a circuit is also tried as one block."""
 TIDY_BONUS, EXACT_BONUS, LOSSY_BONUS = 60_000, 2_000_000, 5_000_000
 """Effort for a whole round, in about microseconds."""
 FRONTIER_SHARES = (0.2, 0.5)
+MEASURED_SHARES = (0.3, 0.5, 0.75, 1.0, 1.0)
+"""A measured budget is released in steps, so that the cheap removals of every partition come first."""
 
 
 class Rounds:
@@ -73,20 +77,25 @@ class Rounds:
 
     def within_tolerance(self, draft: Draft) -> Iterator[Draft]:
         """Spends the budget on the partition that gains most, and what is left on shifted ones."""
-        yardstick = Yardstick(draft) if is_measurable(draft) else None
         cuts = self._rival_cuts(draft)
-        for shift in range(SHIFTS):
-            bids = [(cut, self._lossy_offers(cut, 1 / len(cuts) / (8 if shift else 1))) for cut in cuts]
-            results = [self._spent(*bid, yardstick) for bid in bids]
+        is_whole = any(len(cut.blocks) == 1 for cut in cuts)
+        yardstick = Yardstick(draft) if is_measurable(draft) and not is_whole else None
+        for shift, share in enumerate(MEASURED_SHARES if yardstick else [1.0] * SHIFTS):
+            effort = 1 / len(cuts) / (8 if shift else 1)
+            room = yardstick.room(draft, self.budget) if yardstick else self.budget
+            bids = [(cut, self._lossy_offers(cut, room, effort)) for cut in cuts]
+            results = [self._spent(*bid, share * self.budget, yardstick) for bid in bids]
             best = min(range(len(bids)), key=lambda k: (self.count(results[k]), np.max(results[k].spent)))
             (cut, offers), draft = bids[best], results[best]
             if shift == 0:
                 yield from self._other_points(cut, offers)
-            if draft is cut.draft or len(cut.blocks) == 1 or np.min(draft.spent) > 0.9 * self.budget:
+            is_over = draft is cut.draft or is_whole or np.min(draft.spent) > 0.95 * self.budget
+            if (is_over and share == 1) or self.job.clock.expired():
                 break
-            if self.job.clock.expired():
-                break
-            cuts = [Cut(self.job, draft, cut.width, backwards=shift % 2 == 0)]
+            cuts = [
+                Cut(self.job, draft, c.width, backwards=shift % 2 == 0)
+                for c in (cuts if yardstick else [cut])
+            ]
         yield draft
 
     def within_cap(self, draft: Draft, cap: int) -> Draft:
@@ -119,29 +128,29 @@ class Rounds:
         """A narrow circuit is taken whole between its symbolic gates. A wide one is cut at each width."""
         linked = {qubit for gate in draft.gates if len(gate.qubits) == 2 for qubit in gate.qubits}
         widths = [self.width] if len(linked) <= self.width else list(range(2, self.width + 1))
-        if len(linked) == self.width + 1 == MAX_QUBITS:
-            widths = [self.width, MAX_QUBITS]
+        if self.width == 4 and self.count(draft) <= WHOLE_UP_TO.get(len(linked), -1):
+            widths = [self.width, len(linked)]
         return [Cut(self.job, draft, width, backwards=False) for width in widths]
 
-    def _lossy_offers(self, cut: Cut, share_of_effort: float) -> Offers:
-        fair, most = cut.shares(self.budget)
+    def _lossy_offers(self, cut: Cut, budget: float, share_of_effort: float) -> Offers:
+        fair, most = cut.shares(budget)
         aim = Aim(cut.ledger.distances(fair)[0], 0, cut.ledger.distances(most)[1])
         if aim.limit < SLIGHT and not self.is_small(cut.draft):
             return {}
         bonus = LOSSY_BONUS if aim.goal > SLIGHT else EXACT_BONUS
         return self.workshop.offers(cut, _always(aim), share_of_effort * bonus)
 
-    def _spent(self, cut: Cut, offers: Offers, yardstick: Yardstick | None) -> Draft:
+    def _spent(self, cut: Cut, offers: Offers, budget: float, yardstick: Yardstick | None) -> Draft:
         """What the ledger allows or, by bisection on the gates removed, what measurement allows."""
-        choice = within_budget(offers, cut.ledger, self.budget)
-        if yardstick is None or len(cut.blocks) == 1 or not offers:
+        choice = within_budget(offers, cut.ledger, budget)
+        if yardstick is None:
             return cut.applied(choice)
         draft = yardstick.measured(cut.applied(choice)) if choice else cut.draft
         low, high = total_gain(choice), total_gain(for_gain(offers, self.count(cut.draft)))
         while low < high:
             choice = for_gain(offers, middle := (low + high + 1) // 2)
-            is_hopeful = total_distance(choice) <= 2 * self.metric.bound(self.budget)
-            if is_hopeful and (trial := yardstick.measured(cut.applied(choice))).spent < self.budget:
+            is_hopeful = total_distance(choice) <= 2 * self.metric.bound(budget)
+            if is_hopeful and (trial := yardstick.measured(cut.applied(choice))).spent < budget:
                 draft, low = trial, total_gain(choice)
             else:
                 high = middle - 1

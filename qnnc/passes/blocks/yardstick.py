@@ -33,6 +33,11 @@ class Yardstick:
     def __init__(self, reference: Draft) -> None:
         self.spent, self.columns = reference.spent, _columns(reference)
 
+    @staticmethod
+    def room(draft: Draft, budget: float) -> float:
+        """The ledger's budget that leaves as much for new errors as is left if they add in squares."""
+        return float(draft.spent + np.sqrt(max(0.0, budget**2 - draft.spent**2)))
+
     def measured(self, draft: Draft) -> Draft:
         """The draft with the error that it truly has."""
         columns = _columns(draft)
