@@ -2,7 +2,8 @@
 
     python benchmarks/paper_recipe.py
 
-Both get the same teacher, student, settings and seed. Times are CPU seconds on one thread.
+Both get the same teacher, student, settings and seed. Times are CPU seconds on one thread. A second table
+compares the recipes' optimisers.
 """
 
 import time
@@ -15,10 +16,14 @@ from scipy.optimize import dual_annealing
 from threadpoolctl import threadpool_limits
 
 from qnnc.ansatz import layered
+from qnnc.compiler.recipe import read_recipe
+from qnnc.engine.objective import evaluate
 from qnnc.fitting.optimisers import Optimiser
 from qnnc.fitting.unitaries import distance_problem, unitary_of
+from qnnc.passes.template import template
 
 CASES = (("c15", 7, "c15", 2), ("c15", 7, "c15", 4), ("c6", 2, "c9", 6), ("c6", 2, "c2", 6))
+RECIPES = ("paper", "paper-l1", "paper-l2", "paper-nelder-mead", "paper-evolution", "paper-bfgs", "default")
 SETTINGS = {"initial_temp": 5230.0, "restart_temp_ratio": 2e-5, "visit": 2.62, "accept": -5.0, "maxfun": 1000}
 
 
@@ -48,7 +53,7 @@ def timed(method, student, target):
     return time.process_time() - start, loss, calls
 
 
-def main():
+def compare_with_qiskit():
     on_engine(layered("c2", 2, 1), np.eye(4))  # loads the compiled kernel
     print("| Teacher to student | qnnc: s, d, calls | Qiskit: s, d, calls | Speed-up |\n|---|---|---|---|")
     for teacher_name, teacher_layers, name, layers in CASES:
@@ -61,6 +66,23 @@ def main():
         )
 
 
+def compare_recipes(seeds=10):
+    print("\n| Recipe | d, c15x7 to c15x4 | s |\n|---|---|---|")
+    teacher, student = layered("c15", 4, 7), layered("c15", 4, 4)
+    rngs = [np.random.default_rng(seed) for seed in range(seeds)]
+    targets = [unitary_of(teacher.bind(teacher.random_weights(rng)).gates, range(4)) for rng in rngs]
+    for recipe in RECIPES:
+        options = template.__kwdefaults__ | read_recipe(recipe)[0].options
+        search, gaps = Optimiser(options["optimiser"], options["starts"], options["calls"]), []
+        start = time.process_time()
+        for seed, target in enumerate(targets):
+            problem = distance_problem(student, target, options["distance"])
+            fit = search.run(problem, len(student.weights), np.random.default_rng([seed, 1]))
+            gaps.append(evaluate(distance_problem(student, target), fit.theta, np.zeros(len(fit.theta))))
+        print(f"| `{recipe}` | {np.mean(gaps):.3f} | {(time.process_time() - start) / seeds:.2f} |")
+
+
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main()
+        compare_with_qiskit()
+        compare_recipes()

@@ -1,5 +1,6 @@
 """Training a network from scratch, so that anyone can make a teacher."""
 
+import json
 import math
 import os
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ from qnnc.formats.data import LABEL, read_table, split_table
 from qnnc.formats.documents import about
 from qnnc.formats.labels import Label, distinct_labels, encode, label_values
 from qnnc.model import Angle, Dataset, Head, Model
+from qnnc.report.files import chosen_formats, model_files
+from qnnc.report.folder import write_folder
 
 MAX_QUBITS = 16
 MAX_CLASSES = 100
@@ -50,7 +53,9 @@ class Training:
 
     def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> Path:
         """Writes a folder that every command takes as MODEL."""
-        raise NotImplementedError
+        files = model_files(self.model, None, chosen_formats(self.model, None))
+        files["training.json"] = json.dumps(self.report, indent=2) + "\n"
+        return write_folder(folder, files, force=force)
 
 
 def train(

@@ -6,17 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from qnnc.cli.options import Data, Json, with_model_options
+from qnnc.cli.options import Data, Json, TargetName, with_model_options
 from qnnc.cli.output import print_fields, print_json
 from qnnc.cli.targets import time_text
 from qnnc.errors import InputError
 
 if TYPE_CHECKING:
     from qnnc.targets.cost import Cost
-
-TargetName = Annotated[
-    str, typer.Option("--target", metavar="NAME", help="A name from `qnnc targets`, or a TOML file.")
-]
 
 
 @with_model_options

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import qnnc
-from qnnc.cli.options import Json, Validation
+from qnnc.cli.options import Force, Json, Output, Validation
 from qnnc.cli.output import print_fields, print_json
 
 
@@ -16,7 +16,7 @@ def train(
         Path,
         typer.Option(metavar="FILE", help="Labelled CSV or .npz, or a shipped set such as iris or mnist179."),
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    output: Output,
     ansatz: Annotated[str, typer.Option(metavar="NAME", help="c1 to c19.")] = "c15",
     layers: Annotated[
         int | None, typer.Option(metavar="N", help="Default: 1, or as in --ansatz c15x7.")
@@ -33,14 +33,14 @@ def train(
     label: Annotated[
         str | None, typer.Option(metavar="NAME", help="The label column. Default: label.")
     ] = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Write into a folder that holds other files.")
-    ] = False,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Train a network with a dense head, as a teacher for compress."""
     from qnnc.api.training import data_source
+    from qnnc.report.folder import check_folder
 
+    check_folder(output, force=force)
     shape = {"ansatz": ansatz, "layers": layers, "encoder": encoder}
     result = qnnc.train(
         data, **shape, epochs=epochs, rate=rate, batch=batch, seed=seed, validation=validation, label=label

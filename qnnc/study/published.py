@@ -47,7 +47,7 @@ DISTANCE = [
 
 WIDTH = [{"qubits": n, "fidelity": f} for n, f in enumerate((0.999, 0.949, 0.796, 0.775, 0.497), 2)]
 
-# The text gives Fig. 7's means over both devices. Its validation rows are beside our test rows.
+# The text quotes these from Fig. 7 without naming a device. Its validation rows stand beside our test rows.
 NOISE = [
     {"device": "mean", "subset": "train", "teacher": 0.637, "c15x2_tuned": 0.726, "c15x4_tuned": 0.737},
     {"device": "mean", "subset": "test", "teacher": 0.573, "c15x2_tuned": 0.68, "c15x4_tuned": 0.677},

@@ -7,6 +7,7 @@ import sympy
 from qnnc.ansatz import layered, perceptron
 from qnnc.ansatz.encoders import encoder_gates, network
 from qnnc.api.training import score
+from qnnc.compiler.recipe import read_recipe, run_recipe
 from qnnc.errors import InputError
 from qnnc.model import Dataset, Gate, Model
 from qnnc.model.gates import to_circuit
@@ -113,3 +114,12 @@ def test_a_model_without_a_trained_block_is_refused():
 
 def test_auto_picks_as_the_paper_does():
     assert [cheapest_ansatz(load_target(name), 4) for name in ("ibm", "rigetti")] == ["c2", "c9"]
+
+
+@pytest.mark.parametrize("recipe", ["bfgs", "nelder-mead", "evolution", "l1", "l2"])
+def test_each_variant_of_the_paper_recipe_finds_a_reachable_unitary(recipe):
+    teacher = drawn(layered("c2", 2, 1))
+    (student,) = run_recipe(read_recipe(f"paper-{recipe}"), job(teacher, "unitary", ansatz="c2x1"), [])
+    assert (
+        unitary_distance(teacher, student.model, np.empty((1, 0))) < 1e-3
+    )  # a bound at ±π can hold an angle

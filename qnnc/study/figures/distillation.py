@@ -36,6 +36,7 @@ def distance(rows: pd.DataFrame, summary: pd.DataFrame) -> dict[str, Figure]:
     scores, axes = panels(f"Iris, with the gates of {scored.layers.iloc[0]} layers", 1, 1, (8.5, 3))
     labels = {"accuracy": "after synthesis", "tuned": "after two epochs", **_DEFAULTS}
     bars(axes[0, 0], scored, "pair", labels, "test accuracy")
+    axes[0, 0].set_ylim(0, 1)
     legend(scores)
     return {"distance": curves, "accuracy": scores}
 
