@@ -138,5 +138,6 @@ def _untrained(path: Path, options: dict[str, Any]) -> Template | None:
     weights = [name for name in source.symbols if name not in inputs]
     if not weights:
         return None
-    model = loading.load(source, **options | {"inputs": source.symbols, "data": None}).model
+    options = options | {"inputs": source.symbols, "data": None}
+    model = loading.load(source, **options).model
     return Template(model.with_fields(inputs=inputs), tuple(map(sympy.Symbol, weights)))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -75,13 +76,11 @@ def template(
             origin = f"{title} after fine-tuning"
             yield Candidate(_native(job, model), origin, shown=len(counts) == 1, fitted=free)
 
-    def attempt(count: int) -> list[Candidate]:
-        return [] if count != counts[0] and job.clock.expired() else list(students(count))
-
     result: list[Candidate] = []
-    for done, found in enumerate(job.pool.imap(attempt, counts), 1):
-        result += found
-        job.clock.report(f"fitting {name}", done / len(counts))
+    for done, count in enumerate(counts):
+        job.clock.report(f"Fitting {name}", done / len(counts))
+        if not (done and job.clock.expired()):
+            result += students(count)
     adapted = finetune(job, [student for student in result if student.fitted], angles=False)
     return [*candidates, *(student for student in result if not student.fitted), *adapted]
 
@@ -129,16 +128,10 @@ def _synthesised(
             continue
         target = unitaries.unitary_of(block, qubits)
         starts = max(1, search.starts >> 2 * max(0, len(qubits) - _FULL_EFFORT_QUBITS))
-        fit = Optimiser(search.method, starts, search.calls).run(
-            unitaries.distance_problem(circuit, target, distance),
-            len(circuit.weights),
-            rng,
-            job.clock.expired,
-        )
+        problem = unitaries.distance_problem(circuit, target, distance)
+        fit = replace(search, starts=starts).run(problem, len(circuit.weights), rng, job.clock.expired)
         values.append(fit.theta)
-        errors.append(
-            target.conj().T @ unitaries.unitary_of(circuit.bind(fit.theta).gates, circuit.model.qubits)
-        )
+        errors.append(target.conj().T @ circuit.bind(fit.theta).circuit.unitary())
     student = Template(job.teacher.with_gates(gates), tuple(weights.symbols))
     return _Synthesised(student, np.concatenate(values), errors if len(errors) == len(values) else None)
 
