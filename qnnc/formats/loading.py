@@ -138,7 +138,10 @@ def _from_sdk(circuit: Any) -> Source:
         from qnnc.formats.qiskit_circuits import from_qiskit
 
         return from_qiskit(circuit)
-    raise InputError(f"a {type(circuit).__name__} is no model; give a file, or a Qiskit or Cirq circuit")
+    raise InputError(
+        f"a {type(circuit).__name__} is no model; give a file, or a Qiskit or Cirq circuit, "
+        "or convert a live model with qnnc.from_vqc, qnnc.from_qnn or qnnc.from_qnode"
+    )
 
 
 def _bound(
