@@ -15,7 +15,6 @@ from qnnc.model.gates import FIXED_GATES, to_operation
 from qnnc.model.naming import named_gates
 from qnnc.targets import Target, load_target
 from qnnc.targets.cirq_devices import device_operation
-from qnnc.targets.lowering import lower_gates
 from qnnc.targets.measuring import measured_circuits
 from qnnc.targets.target import ENTANGLERS
 
@@ -140,14 +139,10 @@ class _Rewriter:
         return inner.replace(circuit=shorter, qubit_map={}).with_tags(*piece.tags)
 
     def _gates(self, operations: list[cirq.Operation], options: Mapping[str, Any]) -> list[cirq.Operation]:
-        has_links = self._size(operations) > 0
         if not operations or (self.asked_for is None and _count(operations) < 2):
             return operations
         number = self._numbers({qubit for operation in operations for qubit in operation.qubits})
-        gates = _named(operations, number)
-        gates = (
-            in_place(gates, self.target, options) if has_links and gates else lower_gates(gates, self.target)
-        )
+        gates = in_place(_named(operations, number), self.target, options)
         if self.asked_for is None and sum(len(gate.qubits) == 2 for gate in gates) >= _count(operations):
             return operations
         return self._operations(gates, {k: qubit for qubit, k in number.items()})

@@ -14,6 +14,7 @@ from qnnc.errors import InputError, ValidationError
 from qnnc.integrations.stretches import MODEL_OPTIONS
 from qnnc.model import Gate, Layout, Model
 from qnnc.passes.blocks.draft import Draft, unpermuted
+from qnnc.passes.blocks.offers import LONE_LINK_DISTANCE
 from qnnc.targets import Target
 from qnnc.targets.calibration import GateFigures, QubitFigures
 from qnnc.targets.lowering import lower_gates
@@ -32,6 +33,14 @@ class Rewrite(NamedTuple):
     is_shorter: bool
 
 
+def is_worth_a_search(gates: Sequence[Gate], options: Mapping[str, Any]) -> bool:
+    """A single layer, in which no pair meets twice, has no gate to spare at a small tolerance."""
+    pairs = [frozenset(gate.qubits) for gate in gates if len(gate.qubits) == 2]
+    is_layer = len(set(pairs)) == len(pairs) <= len(frozenset().union(*pairs))
+    is_rough = "max_two_qubit" in options or options["tolerance"] > LONE_LINK_DISTANCE
+    return bool(pairs) and (is_rough or not is_layer)
+
+
 def anywhere(gates: Sequence[Gate], target: Target, options: Mapping[str, Any]) -> Rewrite:
     """The same unitary on the same wires, in a form that some placement fits on the target without swaps."""
     model = _model_of(gates)
@@ -46,9 +55,11 @@ def anywhere(gates: Sequence[Gate], target: Target, options: Mapping[str, Any]) 
 def in_place(gates: Sequence[Gate], target: Target, options: Mapping[str, Any]) -> list[Gate]:
     """The same unitary, where the wires are the target's qubits. Swaps may pass through its other qubits."""
     options = {**options, "permute": False}
+    gates = gates if target.size is None else _routed_in_place(gates, target)
+    if not is_worth_a_search(gates, options):
+        return lower_gates(gates, target)
     if target.size is None:
         return anywhere(gates, target, options).gates
-    gates = _routed_in_place(gates, target)
     pairs = {gate.qubits for gate in gates if len(gate.qubits) == 2}
     # On just these couplers, any placement that the compiler picks is a symmetry that can be undone.
     own = lattice(target, {q for gate in gates for q in gate.qubits}, pairs)

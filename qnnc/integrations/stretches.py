@@ -10,6 +10,8 @@ from qnnc.errors import InputError
 from qnnc.passes.options import Options
 
 DEFAULT_TOLERANCE = 1e-8
+SMALL_SHARE = 0.2
+"""Smaller parts get the fast recipe, or a circuit of many would pay for many whole searches."""
 MODEL_OPTIONS = ("inputs", "observables", "head", "data", "validation", "label")
 
 
@@ -70,4 +72,9 @@ def shared_out(options: Mapping[str, Any], sizes: Sequence[int]) -> list[dict[st
 
 def scaled(options: Mapping[str, Any], share: float) -> dict[str, Any]:
     factors = {"tolerance": share**2, "time_limit": share}
-    return {**options, **{name: options[name] * f for name, f in factors.items() if options.get(name)}}
+    effort = {"recipe": "fast"} if share < SMALL_SHARE else {}
+    return {
+        **effort,
+        **options,
+        **{name: options[name] * f for name, f in factors.items() if options.get(name)},
+    }

@@ -30,7 +30,7 @@ class Lattice(cirq.Device):
 def block(qubits, layers=8, seed=0):
     rng = np.random.default_rng(seed)
     return cirq.Circuit(
-        [cirq.CNOT(a, b), cirq.ry(rng.uniform(-3, 3)).on(a), cirq.rx(rng.uniform(-3, 3)).on(b)]
+        [cirq.CNOT(a, b), cirq.rx(rng.uniform(-3, 3)).on(a), cirq.ry(rng.uniform(-3, 3)).on(b)]
         for _ in range(layers)
         for a, b in itertools.combinations(qubits, 2)
     )
@@ -111,7 +111,9 @@ def test_on_a_device_every_qubit_stays_in_its_place(qubits):
 
 def test_with_data_the_measurements_follow_their_qubits():
     circuit = network(NAMED) + cirq.measure(NAMED[0], key="y", invert_mask=(True,))
-    result = qnnc.transformer(circuit, target=Lattice(), keep="outputs", data=rows(200, 3), tolerance=0.03)
+    result = qnnc.transformer(
+        circuit, target=Lattice(), keep="outputs", data=rows(200, 3), tolerance=0.03, recipe="fast"
+    )
     Lattice().validate_circuit(result)
     assert cirq.measurement_key_names(result) == {"y"} and links(result) <= 8
     found, expected = (qnnc.predict(c, rows(20, 3, seed=1), inputs=X).outputs for c in (result, circuit))

@@ -120,6 +120,7 @@ def test_the_tolerance_covers_all_the_stretches():
 def test_with_data_only_the_outputs_are_kept():
     circuit, x = network(), rows(200, 3)
     options = {"keep": "outputs", "data": x, "observables": [SparsePauliOp("ZII")], "tolerance": 0.03}
+    options["recipe"] = "fast"
     result = transpile(circuit, LINE, init_method="qnnc", unitary_synthesis_plugin_config=options, **SEEDED)
     fresh = rows(20, 3, seed=1)
     assert links(result) <= 8 and list(result.parameters) == list(circuit.parameters)
@@ -140,6 +141,16 @@ def test_what_cannot_be_improved_is_left_to_qiskit():
         circuit.rzz(Parameter(f"t{a}"), a, b)
     options = {"basis_gates": ["rzz", "rx", "rz", "cz"], **SEEDED}
     assert transpile(circuit, init_method="qnnc", **options) == transpile(circuit, **options)
+
+
+def test_a_result_that_routes_through_spare_qubits_is_redone_without_them():
+    ring = GenericBackendV2(8, coupling_map=CouplingMap.from_ring(8), seed=1)
+    circuit = QuantumCircuit(7)
+    for k in 2 * list(range(7)):
+        circuit.cry(0.4 + k, k, (k + 1) % 7)
+    result = qnnc.CompressPass(qnnc.load_target(ring), permute=True, recipe="fast")(circuit)
+    assert result.qubits == circuit.qubits and distance(result, circuit) < 1e-8
+    assert links(transpile(result, ring, routing_method="none")) <= links(result)
 
 
 def test_the_synthesis_plugin():
@@ -169,7 +180,7 @@ def test_options_that_cannot_work_are_not_ignored():
 
 
 def test_an_unrelated_transpile_imports_nothing_heavy():
-    script = "import sys, qiskit; qiskit.transpile(qiskit.QuantumCircuit(1), basis_gates=['u']); print(*sys.modules)"
+    script = "import sys, qiskit as q; q.transpile(q.QuantumCircuit(1)); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

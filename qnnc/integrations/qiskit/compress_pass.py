@@ -15,7 +15,14 @@ from qiskit.transpiler.passes import ElidePermutations
 from qnnc.errors import InputError
 from qnnc.formats.qiskit_circuits import keep_parameters
 from qnnc.integrations.qiskit.pieces import gates_of, is_gate, replacement, two_qubit_count, unrolled
-from qnnc.integrations.rewriting import Rewrite, anywhere, for_outputs, in_place, onto_wires
+from qnnc.integrations.rewriting import (
+    Rewrite,
+    anywhere,
+    for_outputs,
+    in_place,
+    is_worth_a_search,
+    onto_wires,
+)
 from qnnc.integrations.stretches import checked, shared_out, stretches
 from qnnc.model import Gate
 from qnnc.targets import Target, load_target
@@ -77,7 +84,7 @@ class CompressPass(TransformationPass):
         flat = unrolled(circuit)
         parts = stretches(flat.data, is_gate)
         pieces = [gates_of(part.gates, flat) for part in parts]
-        sizes = [count if (count := entangler_count(gates, "cx")) > 1 else 0 for gates in pieces]
+        sizes = [entangler_count(gates, "cx") * is_worth_a_search(gates, options) for gates in pieces]
         result, changed = flat.copy_empty_like(), False
         for part, gates, size, share in zip(parts, pieces, sizes, shared_out(options, sizes), strict=True):
             found = self._rewrite(gates, flat, share) if size else None

@@ -23,7 +23,7 @@ class HeadedQNN(NeuralNetwork):
     def _forward(self, input_data: Any, weights: Any) -> np.ndarray:
         return softmax(self.head.scores(self.network.forward(input_data, weights)), axis=-1)
 
-    def _backward(self, input_data: Any, weights: Any) -> tuple[np.ndarray | None, ...]:
+    def _backward(self, input_data: Any, weights: Any) -> Any:
         self.network.input_gradients = self.input_gradients
         chances = self._forward(input_data, weights)
         slopes = chances[:, :, None] * (self.head.weights - (chances @ self.head.weights)[:, None, :])

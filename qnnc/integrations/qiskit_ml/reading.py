@@ -124,10 +124,9 @@ def _probabilities(network: SamplerQNN) -> list[Any]:
     outcomes, cells = [0], np.arange(math.prod(shape)).reshape(shape)
     for place in places:
         outcomes += [outcome | 1 << place for outcome in outcomes]
+    interpret: Any = network.interpret
     try:
-        classes = [
-            cells[tuple(np.atleast_1d(network.interpret(outcome)).astype(int))] for outcome in outcomes
-        ]
+        classes = [int(cells[tuple(np.atleast_1d(interpret(n)).astype(int))]) for n in outcomes]
     except IndexError:
         raise InputError(f"interpret gives an index outside the output shape {shape}; correct it") from None
     return list(indicators(classes, cells.size))

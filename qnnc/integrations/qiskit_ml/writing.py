@@ -91,7 +91,7 @@ def _halves(network: SamplerQNN | HeadedQNN) -> list[QuantumCircuit]:
     """The feature map, which is all that leads up to an input, and the ansatz."""
     sampled = network.network if isinstance(network, HeadedQNN) else network
     halves = [QuantumCircuit(sampled.circuit.num_qubits) for _ in range(2)]
-    inputs, reached = set(sampled.input_params), set()
+    inputs, reached = set(sampled.input_params), set[Any]()
     for step in reversed(sampled.circuit.remove_final_measurements(inplace=False).data):
         uploads = any(inputs & getattr(angle, "parameters", set()) for angle in step.params)
         if encodes := uploads or not reached.isdisjoint(step.qubits):
