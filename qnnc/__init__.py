@@ -13,6 +13,7 @@ _EXPORTS = {
     "InputError": "qnnc.errors",
     "Model": "qnnc.model",
     "Observable": "qnnc.model",
+    "Result": "qnnc.api.result",
     "ValidationError": "qnnc.errors",
     "ansatz_costs": "qnnc.api.devices",
     "check": "qnnc.api.checking",

@@ -1,25 +1,67 @@
 """The main call."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from qnnc.api.reading import load
-from qnnc.compiler.compiling import Compilation, Progress, compile_model
+from qnnc.api.requests import command_line, source_files
+from qnnc.api.result import Formats, Result
+from qnnc.compiler.compiling import Progress, compile_model
+from qnnc.formats.loading import Loaded
 from qnnc.passes.options import Options
+from qnnc.report.files import chosen_formats
+from qnnc.report.folder import Folder, check_folder
 from qnnc.targets import load_target
 
 _OPTIONS = {option.name for option in fields(Options)}
 
 
-def compress(model: Any, *, target: Any, progress: Progress | None = None, **options: Any) -> Compilation:
+def compress(
+    model: Any,
+    *,
+    target: Any,
+    output: Folder | None = None,
+    force: bool = False,
+    formats: Formats = (),
+    progress: Progress | None = None,
+    **options: Any,
+) -> Result:
     """A short native circuit for `target` that keeps what was asked of `model`, checked independently.
 
     Args:
+        output: a folder to save the result in, with `force` and `formats` as in `Result.save`. They are
+            checked before the search.
         progress: called with the current activity and the share of it that is done.
         options: those of `qnnc.load` (`data`, `head`, `weights`, ...) and of `qnnc.passes.options.Options`.
     """
     settings = Options(**{name: value for name, value in options.items() if name in _OPTIONS})
-    teacher, data, validation = load(model, **{k: v for k, v in options.items() if k not in _OPTIONS})
-    return compile_model(
-        teacher, load_target(target), settings, data=data, validation=validation, progress=progress
+    reading = {name: value for name, value in options.items() if name not in _OPTIONS}
+    given = {**options, "target": target, "seed": settings.seed}
+    sources = source_files(model, given)
+    if output is not None:
+        check_folder(output, force=force, sources=sources)
+    loaded, notes = load(model, **reading), list[str]()
+    if settings.keep in ("accuracy", "predictions"):
+        loaded, notes = with_answers(loaded, model, reading)
+    device = load_target(target)
+    formats = chosen_formats(loaded.model, device, formats)
+    made = compile_model(
+        loaded.model, device, settings, data=loaded.data, validation=loaded.validation, progress=progress
     )
+    made = replace(made, report=made.report.model_copy(update={"notes": [*notes, *made.report.notes]}))
+    result = Result.of(made, sources, formats, command_line("compress", model, given))
+    if output is not None:
+        result.save(output, force=force)
+    return result
+
+
+def with_answers(loaded: Loaded, model: Any, options: dict[str, Any]) -> tuple[Loaded, list[str]]:
+    """A lone observable without a head is itself the answer, as in an EstimatorQNN. A note says so."""
+    if loaded.model.head is not None or len(loaded.model.observables) != 1:
+        return loaded, []
+    (observable,) = map(str, loaded.model.observables)
+    unit = {"observables": [observable], "weights": [[1.0]], "bias": [0.0]}
+    loaded = load(model, **options | {"head": unit})  # the labels' meaning depends on the head
+    classes = loaded.model.head and loaded.model.head.classes
+    meaning = f"the class is {classes[1]} where it is positive, else {classes[0]}" if classes else "a number"
+    return loaded, [f"The model has no head, so {observable} was taken as its answer: {meaning}."]

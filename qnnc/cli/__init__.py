@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from qnnc import __version__
+from qnnc.cli.compress import compress
 from qnnc.cli.cost import cost
 from qnnc.cli.inspect import inspect
 from qnnc.cli.output import printable
@@ -19,6 +20,7 @@ from qnnc.cli.train import train
 from qnnc.errors import InputError, ValidationError
 
 COMMANDS = (
+    compress,
     inspect,
     predict,
     cost,

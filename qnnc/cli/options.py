@@ -28,6 +28,19 @@ Validation = Annotated[
     typer.Option("--validation", metavar="FILE", help="Rows like --data that the model was not trained on."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+TargetName = Annotated[
+    str, typer.Option("--target", metavar="NAME", help="A name from `qnnc targets`, or a TOML file.")
+]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace an earlier result in DIR. Files of other names stay.")
+]
+Formats = Annotated[
+    list[str] | None,
+    typer.Option("--format", metavar="NAME", help="Also write the circuit as qpy, cirq or quil. Repeatable."),
+]
+Shots = Annotated[int, typer.Option("--shots", metavar="N", help="Shots for each row on the device.")]
+Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The same seed gives the same result.")]
 
 _MODEL_OPTIONS = {
     "inputs": Annotated[
@@ -60,6 +73,10 @@ _MODEL_OPTIONS = {
         str | None, typer.Option("--label", metavar="NAME", help="The label column. Default: label.")
     ],
 }
+
+
+def option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
 
 
 def with_model_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -2,7 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from qnnc.api.result import Result
 
 
 def printable(text: str) -> str:
@@ -25,3 +29,12 @@ def print_fields(fields: Mapping[str, object]) -> None:
     width = max(map(len, fields)) + 2
     for name, value in fields.items():
         print(f"{name:{width}}" + printable(str(value)).replace("\n", "\n" + " " * width))
+
+
+def print_result(result: "Result", folder: Path, as_json: bool) -> None:
+    if as_json:
+        print_json(result.report.model_dump(mode="json"))
+    else:
+        print(
+            printable(f"{result}\n\nWritten to {folder}. Open {folder / 'report.html'} for the full report.")
+        )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -51,11 +51,17 @@ class Point(Assessment):
 
     Attributes:
         error_bound: what a tolerance is compared with: a certificate, or a one-sided 90% bound.
+        error: the estimate under such a one-sided bound.
+        shown: whether the summary lists it even if it is not picked.
     """
 
     origin: str
     error_bound: float | None
     picked: bool
+    error: float | None = None
+    shown: bool = False
+    is_exact: bool = False
+    inputs_rescaled: bool = False
 
 
 class Promise(_Figures):
@@ -77,6 +83,11 @@ class Promise(_Figures):
     measured: float | None
     allowance: float = 0.0
 
+    @property
+    def is_kept(self) -> bool | None:
+        """None if there is no tolerance."""
+        return None if self.tolerance is None else self.bound is not None and self.bound <= self.tolerance
+
 
 class Rows(_Figures):
     """`validated` is whether the held-out rows are the user's validation set, new to the teacher too."""
@@ -87,7 +98,7 @@ class Rows(_Figures):
 
 
 class Changes(_Figures):
-    """`answers` lists (row of the file from 1, the teacher's class, the student's, the label) where they differ."""
+    """`answers` lists (data row from 1, the teacher's class, the student's, the label) where they differ."""
 
     head_retrained: bool
     inputs_rescaled: bool
@@ -103,6 +114,8 @@ class Report(_Figures):
     Attributes:
         checks: each independent check that passed, in words.
         notes: what a reader must know, such as too few rows or what could not be checked.
+        commands: those that led to this result, the last of which is the `action`.
+        formats: those in which the circuit is written. `file_notes` has their caveats.
     """
 
     format_version: int = 1
@@ -122,3 +135,7 @@ class Report(_Figures):
     options: dict[str, Any]
     versions: dict[str, str]
     seconds: float
+    action: Literal["compress", "export", "retune"] = "compress"
+    commands: list[str] = []
+    formats: list[str] = []
+    file_notes: list[str] = []

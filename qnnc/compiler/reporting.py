@@ -46,7 +46,7 @@ def report(
     job: Job, exact: Candidate, pick: Candidate, frontier: list[Candidate], findings: Findings, began: float
 ) -> Report:
     options = job.options
-    seconds = 1.0 if len(job.teacher.qubits) <= 5 else 5.0
+    seconds = 1.0 if len(job.teacher.qubits) <= 5 else 3.0
     assessor = Assessor(job.teacher, job.held_out, shots=options.shots, seed=options.seed, seconds=seconds)
     teacher = assessor.assess(exact.model, job.target, "the teacher", is_exact=True)
     student = teacher if pick is exact else assessor.assess(pick.model, job.target, "the student")
@@ -119,7 +119,15 @@ def _point(job: Job, candidate: Candidate, *, picked: bool) -> Point:
         }
     bound = _finite(error_bound(job, candidate))
     return Point(
-        cost=cost(model, job.target), origin=candidate.origin, error_bound=bound, picked=picked, **found
+        cost=cost(model, job.target),
+        origin=candidate.origin,
+        error_bound=bound,
+        picked=picked,
+        error=None if job.certified else mark(job, candidate).shortfall.estimate,
+        shown=candidate.shown,
+        is_exact=candidate.origin == "exact compile",
+        inputs_rescaled=job.rescales_inputs and candidate.fitted,
+        **found,
     )
 
 

@@ -1,0 +1,1 @@
+"""What a user sees of a compilation: the summary, the page and the output folder."""
