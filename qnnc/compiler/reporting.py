@@ -6,6 +6,7 @@ import math
 import time
 from dataclasses import asdict
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 
@@ -133,6 +134,7 @@ def _point(job: Job, candidate: Candidate, *, picked: bool) -> Point:
 
 def _changes(job: Job, pick: Candidate) -> Changes:
     teacher, model, answers = job.teacher, pick.model, []
+    changed = None
     if not job.certified and job.held_out and teacher.head and model.head and model.head.is_classifier:
         rows, names = (
             job.held_out[: len(course(job).exam.real)],
@@ -143,12 +145,13 @@ def _changes(job: Job, pick: Candidate) -> Changes:
         for k in np.flatnonzero(before != after):
             label = None if rows.labels is None else str(names[rows.labels[k]])
             answers.append((int(rows.numbers[k]) + 1, str(names[before[k]]), str(names[after[k]]), label))
+        changed = len(answers)
     return Changes(
         head_retrained=model.head != teacher.head,
         inputs_rescaled=job.rescales_inputs and pick.fitted,
-        teacher_angles=_symbolic_angles(teacher),
-        student_angles=_symbolic_angles(model),
-        changed_rows=len(answers),
+        teacher_angles=symbolic_angles(teacher),
+        student_angles=symbolic_angles(model),
+        changed_rows=changed,
         answers=sorted(answers)[:_LISTED_ANSWERS],
     )
 
@@ -173,8 +176,11 @@ def _notes(job: Job) -> list[str]:
     return notes
 
 
-def _symbolic_angles(model: Model) -> list[str]:
-    angles = [angle for gate in model.gates for angle in gate.angles if is_symbolic(angle)]
+def symbolic_angles(model: Model) -> list[str]:
+    """In the order of their inputs."""
+    place = {name: k for k, name in enumerate(model.inputs)}
+    angles: list[Any] = [angle for gate in model.gates for angle in gate.angles if is_symbolic(angle)]
+    angles.sort(key=lambda angle: sorted(place[symbol.name] for symbol in angle.free_symbols))
     return [str(angle.evalf(4)) for angle in angles[:_LISTED_ANSWERS]]
 
 

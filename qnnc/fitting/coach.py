@@ -10,10 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 _LANDMARKS = 300
 _BANDWIDTHS = (0.5, 1.0, 2.0)  # in units of the square root of the number of features
+_MOST_LOAD, _MOST_PULL = 0.2, 3.0  # the teacher may have had more rows than we are given
 _RIDGES = 10.0 ** np.arange(-4, 1.1, 0.5)
 
 
@@ -72,12 +73,23 @@ class Coach:
     bias: np.ndarray
 
     @classmethod
-    def fit(cls, features: np.ndarray, labels: np.ndarray, taught: np.ndarray, *, classifies: bool) -> Coach:
-        """`taught` holds the teacher's scores on the rows."""
+    def fit(
+        cls, features: np.ndarray, labels: np.ndarray, taught: np.ndarray, *, classifies: bool, load: float
+    ) -> Coach:
+        """From the teacher's scores on the rows. `load` is its number of parameters for each training row.
+
+        Both voters are weighed by how they would do on new rows, so the teacher's scores are first
+        moved back to where they would be had it not been trained on the row.
+        """
         targets = np.eye(taught.shape[1])[labels] if classifies else labels[:, None]
-        kernel = Kernel.fit(features, targets)
+        kernel, load = Kernel.fit(features, targets), min(load, _MOST_LOAD)
+        left_out = (
+            _left_out_logits(taught, targets, load)
+            if classifies
+            else targets + (taught - targets) / (1 - load)
+        )
         stack = _stacked_logits if classifies else _stacked_values
-        return cls(kernel, *stack(np.stack([kernel.left_out, taught], axis=-1), targets))
+        return cls(kernel, *stack(np.stack([kernel.left_out, left_out], axis=-1), targets))
 
     def __call__(self, features: np.ndarray, taught: np.ndarray) -> np.ndarray:
         return self.shares[0] * self.kernel(features) + self.shares[1] * taught + self.bias
@@ -85,6 +97,14 @@ class Coach:
 
 def _similarity(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.exp(rows @ others.T - (rows**2).sum(1)[:, None] / 2 - (others**2).sum(1) / 2)
+
+
+def _left_out_logits(logits: np.ndarray, targets: np.ndarray, load: float) -> np.ndarray:
+    """Training pulls a row's logits along its residual, by `load` nats of loss on average (Akaike)."""
+    (_, factor), bias = _stacked_logits(np.stack([0 * logits, logits], axis=-1), targets)
+    residual = targets - softmax(factor * logits + bias, axis=1)
+    pull = min(load / max((residual**2).sum(1).mean(), 1e-12), _MOST_PULL)
+    return logits - pull * residual / factor if factor > 0 else logits
 
 
 def _stacked_logits(votes: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -16,7 +16,7 @@ from qnnc.passes.course import Course, course
 from qnnc.passes.course.exam import Shortfall, standard_error
 from qnnc.passes.job import Candidate, Job
 
-_MOST_GIVEN_UP = 0.009  # of accuracy or agreement, for the sake of a smaller circuit
+_GIVEN_UP = (0.004, 0.009)  # the least and most accuracy or agreement that a smaller circuit may cost
 
 
 class Mark:
@@ -100,8 +100,8 @@ def choose(job: Job, candidates: Sequence[Candidate]) -> Candidate | None:
 def _is_close(job: Job, candidate: Candidate, best: Candidate) -> bool:
     """Within one paired standard error."""
     gaps = mark(job, best).merits - mark(job, candidate).merits
-    limit = _MOST_GIVEN_UP if course(job).syllabus.classifies else math.inf
-    return bool(gaps.mean() <= min(standard_error(gaps), limit))
+    limits = _GIVEN_UP if course(job).syllabus.classifies else (0, math.inf)
+    return bool(gaps.mean() <= np.clip(standard_error(gaps), *limits))
 
 
 def _size(candidate: Candidate) -> int:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from qnnc.fitting.optimise import minimise
 from qnnc.fitting.simulate import run
 from qnnc.passes.choice import choose, eligible, error_bound
 from qnnc.passes.course import course
-from qnnc.passes.course.workshop import Workshop, affordable_rows
+from qnnc.passes.course.effort import row_seconds
+from qnnc.passes.course.workshop import Workshop
 from qnnc.passes.job import Candidate, Job
 
 
 def finetune(
-    job: Job, candidates: Sequence[Candidate], *, angles: bool = True, count: int = 4, seconds: float = 0.3
+    job: Job, candidates: Sequence[Candidate], *, angles: bool = True, count: int = 2, seconds: float = 0.6
 ) -> list[Candidate]:
     """Adds versions that are tuned to gate, relaxation, readout and shot noise.
 
@@ -32,15 +33,22 @@ def finetune(
     if job.certified or not (angles or (job.retrains_head and job.seeks_best_on_device)):
         return list(candidates)
     job.clock.report("Fine-tuning", 0.5 * angles)
-    # Threads would only queue for the GIL here, and a cluster would need the whole course.
     if not angles:
-        return [*candidates, *map(partial(_with_new_head, job, seconds), eligible(job, candidates))]
-    tuned = (
-        _with_new_angles(job, seconds, c)
-        for c in _favourites(job, candidates, count)
-        if not job.clock.expired()
+        return [*candidates, *(_with_new_head(job, seconds, c) for c in eligible(job, candidates))]
+    favourites = [] if job.clock.expired() else _favourites(job, candidates, count)
+    workshops = [Workshop(job, c.model, noisy=job.seeks_best_on_device, seconds=seconds) for c in favourites]
+    fits = job.pool.map(
+        operator.call, [workshop.task(workshop.start, workshop.steps) for workshop in workshops]
     )
-    return [*candidates, *tuned]
+    tuned = zip(favourites, workshops, fits, strict=True)
+    return [
+        *candidates,
+        *(Candidate(w.model(fit.theta), _renamed(c, "fine-tuned"), fitted=True) for c, w, fit in tuned),
+    ]
+
+
+def _renamed(candidate: Candidate, treatment: str) -> str:
+    return f"{candidate.origin.partition(',')[0]}, {treatment}"
 
 
 def _favourites(job: Job, candidates: Sequence[Candidate], count: int) -> list[Candidate]:
@@ -55,17 +63,10 @@ def _favourites(job: Job, candidates: Sequence[Candidate], count: int) -> list[C
     return [*([pick] if pick else []), *by_size.values()][:count]
 
 
-def _with_new_angles(job: Job, seconds: float, candidate: Candidate) -> Candidate:
-    workshop = Workshop(job, candidate.model, noisy=job.seeks_best_on_device, seconds=seconds)
-    fit = workshop.fit(workshop.start, workshop.steps)
-    origin = f"{candidate.origin}, fine-tuned"
-    return Candidate(workshop.model(fit.theta), origin, fitted=True)
-
-
 def _with_new_head(job: Job, seconds: float, candidate: Candidate) -> Candidate:
     syllabus, model = course(job).syllabus, candidate.model
     program, columns = device_program(model, model.gates, job.target, 1024)
-    drill = syllabus.drill(affordable_rows(program, seconds))
+    drill = syllabus.drill(int(np.clip(seconds / 4 / row_seconds(program), 64, 4000)))
     outputs = run(program, np.zeros(0), columns.values(drill.features))
     variances = shot_variances(model.observables, job.options.shots)
     table = syllabus.table(model)
@@ -74,4 +75,4 @@ def _with_new_head(job: Job, seconds: float, candidate: Candidate) -> Candidate:
         problem, table.ravel(), steps=200, stall=1e-5, reach=np.full(table.size, syllabus.head_reach)
     )
     tuned = model.with_fields(head=syllabus.head(fit.theta.reshape(table.shape)))
-    return Candidate(tuned, f"{candidate.origin}, head refitted", fitted=candidate.fitted)
+    return Candidate(tuned, _renamed(candidate, "head refitted"), fitted=candidate.fitted)

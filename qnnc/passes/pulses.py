@@ -1,52 +1,85 @@
 """Removes one-qubit pulses that the pick does not need.
 
 A general one-qubit gate takes two pulses, but only one if its tilt is a quarter or half turn, and
-none without a tilt. So tilts are rounded, nearest first, and the other angles refitted to make up.
+none without a tilt.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from qnnc.model import Gate, Model
 from qnnc.model.gates import QUARTER
 from qnnc.passes.choice import choose
 from qnnc.passes.course.workshop import Workshop
 from qnnc.passes.job import Candidate, Job
 from qnnc.passes.lower import lower
+from qnnc.targets.cost import cost
+from qnnc.targets.rotations import IDENTITY, Rotation, rotation, then
 
-_TRIAL_STEPS = 30
+_TRIAL_STEPS = 20
 
 
 def pulses(
-    job: Job, candidates: Sequence[Candidate], *, price: float = 5e-4, seconds: float = 0.4
+    job: Job, candidates: Sequence[Candidate], *, price: float = 1e-3, seconds: float = 0.4
 ) -> list[Candidate]:
     """Replaces the pick by a version with fewer pulses, unless that breaks its promise.
 
     Args:
-        price: the share of the loss that rounding one tilt may add.
-        seconds: nominal core-seconds.
+        price: the share of the loss that rounding one tilt may add, where there is data.
+        seconds: nominal core-seconds for that rounding.
     """
-    pick = None if job.certified or job.clock.expired() else choose(job, candidates)
-    if pick is None or not pick.fitted:
+    pick = choose(job, candidates)
+    if pick is None or pick.bound == 0:
         return list(candidates)
     job.clock.report("Removing pulses", 0.0)
-    workshop = Workshop(job, pick.model, noisy=False, seconds=seconds)
+    slid = lower(
+        pick.model.with_gates(_slid(pick.model.gates)), job.target, keep_unitary=job.keep == "unitary"
+    )
+    lean = replace(pick, model=min(pick.model, slid, key=lambda model: cost(model, job.target).pulses))
+    if pick.fitted and not job.clock.expired():
+        rounded = replace(lean, model=_rounded(job, lean.model, price, seconds))
+        lean = choose(job, [rounded]) or lean
+    size = pick.model.two_qubit_count
+    # Its twins would otherwise win the pick back by a hair.
+    return [*(c for c in candidates if c.model.two_qubit_count != size or c.bound == 0), lean]
+
+
+def _slid(gates: Iterable[Gate]) -> Iterator[Gate]:
+    """The same unitary. An rx passes through the target of a CX or ECR, and leaves a quarter tilt before it."""
+    runs: dict[int, Rotation] = {}
+    for gate in gates:
+        qubit = gate.qubits[-1]
+        if gate.name in ("cx", "ecr"):
+            a, b = runs.get(qubit, IDENTITY)
+            height = abs(a) ** 2 - abs(b) ** 2
+            is_general = 1e-9 < abs(height) < 1 - 1e-9
+            angle = math.atan2(height, 2 * (a.conjugate() * b).imag) if is_general else 0.0
+            after = Gate("rx", (qubit,), (angle,))
+            yield from (Gate("rx", (qubit,), (-angle,)), gate, after)
+            runs.update({gate.qubits[0]: IDENTITY, qubit: rotation(after)})
+            continue
+        if len(gate.qubits) == 2 or gate.is_symbolic:
+            runs.update(dict.fromkeys(gate.qubits, IDENTITY))
+        else:
+            runs[qubit] = then(runs.get(qubit, IDENTITY), rotation(gate))
+        yield gate
+
+
+def _rounded(job: Job, model: Model, price: float, seconds: float) -> Model:
+    """Tilts are rounded, nearest first, and the other angles refitted to make up for each."""
+    workshop = Workshop(job, model, noisy=False, seconds=seconds, steps=400)
     if workshop.steps < 3 * _TRIAL_STEPS:
-        return list(candidates)
-    fit = workshop.fit(workshop.start, _TRIAL_STEPS)
+        return model
+    fit = workshop.task(workshop.start, 1)()
     waiting, rounded, steps = list(workshop.tunable.tilts), list[int](), workshop.steps
     while waiting and steps > 0:
         tilt = min(waiting, key=lambda k: abs(math.remainder(fit.theta[k], QUARTER)))
         waiting.remove(tilt)
-        theta = fit.theta.copy()
+        theta, limit = fit.theta.copy(), fit.loss * (1 + price)
         theta[tilt] = round(theta[tilt] / QUARTER) * QUARTER
-        trial = workshop.fit(theta, _TRIAL_STEPS, [*rounded, tilt], goal=fit.loss)
+        trial = workshop.task(theta, _TRIAL_STEPS, [*rounded, tilt], goal=limit)()
         steps -= trial.evaluations
-        if trial.loss <= fit.loss * (1 + price):
+        if trial.loss <= limit:
             fit, rounded = trial, [*rounded, tilt]
-    lean = Candidate(
-        lower(workshop.model(fit.theta), job.target, keep_unitary=False), pick.origin, fitted=True
-    )
-    if not rounded or choose(job, [lean]) is None:
-        return list(candidates)
-    size = pick.model.two_qubit_count
-    return [*(c for c in candidates if c.model.two_qubit_count != size or not c.fitted), lean]
+    return lower(workshop.model(fit.theta), job.target, keep_unitary=False) if rounded else model

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,12 +16,13 @@ from qnnc.fitting.examples import Examples
 from qnnc.fitting.jitter import Jitter
 from qnnc.fitting.translate import Columns, translate
 from qnnc.model import Head, Model
-from qnnc.model.angles import angle_values
+from qnnc.model.angles import angle_values, is_symbolic
+from qnnc.model.gates import QUARTER, elementary
 from qnnc.passes.job import Job
 
 _TEACHER_WORK = 1.5e8  # rows times work a row: a few seconds
 _REAL_ROWS, _POOL_ROWS = 6000, 12_000
-_SOFTNESS = 0.07
+_SOFTNESS = 0.05
 
 
 class Drill(NamedTuple):
@@ -41,6 +43,7 @@ class Syllabus:
 
     Attributes:
         row_limit: how many rows the teacher can label in a few seconds.
+        load: the teacher's parameters for each row that it was presumably trained on.
         sharpness: the factor on a head's logits in every fit, so that their own scale does not matter.
     """
 
@@ -53,15 +56,20 @@ class Syllabus:
         self._program = simulate.assemble(circuit, readout, _POOL_ROWS)
         self.row_limit = max(32, int(8 * _TEACHER_WORK / self._program.work()))
         self.real = job.data[: min(_REAL_ROWS, self.row_limit)]
+        self.load = _parameter_count(job.teacher) / (
+            len(job.data) + (0 if job.validated else len(job.held_out or ()))
+        )
         self.sharpness = 1.0
         taught = self.teacher_scores(self.real.features)
         self.coach = None
         if job.keep == "accuracy":
             assert self.real.labels is not None
-            self.coach = Coach.fit(self.real.features, self.real.labels, taught, classifies=self.classifies)
+            self.coach = Coach.fit(
+                self.real.features, self.real.labels, taught, classifies=self.classifies, load=self.load
+            )
         if self.classifies:
-            softness = _softness(self.reference(self.real.features, taught)) if self.coach else _SOFTNESS
-            self.sharpness = _sharpness(taught, softness)
+            softness = doubt(self.reference(self.real.features, taught)).mean() if self.coach else _SOFTNESS
+            self.sharpness = sharpness(taught, softness)
         self.groups = self.groups_of(self.reference(self.real.features, taught))
         self.jitter = Jitter.of(self.real.features, self.groups, _Domain(self._columns))
 
@@ -135,14 +143,22 @@ class _Domain(NamedTuple):
         return np.isfinite(angle_values(self.columns.expressions, self.columns.inputs, features)).all(1)
 
 
-def _softness(logits: np.ndarray) -> float:
-    return float(1 - softmax(logits, axis=1).max(1).mean())
+def doubt(logits: np.ndarray) -> np.ndarray:
+    """The probability that each row's runners-up hold."""
+    return 1 - softmax(logits, axis=1).max(1)
 
 
-def _sharpness(logits: np.ndarray, softness: float) -> float:
-    """The factor at which the runners-up hold this much probability, or 1 if there is none."""
+def sharpness(logits: np.ndarray, softness: float) -> float:
+    """The factor on the logits that makes their mean doubt `softness`, or 1 if there is none."""
 
     def excess(power: float) -> float:
-        return _softness(logits * 10**power) - max(softness, 0.01)
+        return float(doubt(logits * 10**power).mean()) - float(np.clip(softness, 0.01, 0.45))
 
-    return 10 ** brentq(excess, -6, 6, xtol=1e-3) if excess(-6) > 0 > excess(6) else 1.0
+    return 10 ** brentq(excess, -6, 6, xtol=1e-2) if excess(-6) > 0 > excess(6) else 1.0
+
+
+def _parameter_count(model: Model) -> int:
+    """Distinct trained angles, and the head."""
+    angles = (angle for gate in elementary(model.gates) for angle in gate.angles if not is_symbolic(angle))
+    trained = {round(abs(angle), 9) for angle in angles if abs(math.remainder(angle, QUARTER)) > 1e-9}
+    return len(trained) + (model.head.weights.size + model.head.bias.size if model.head else 0)

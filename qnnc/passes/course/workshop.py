@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -15,17 +17,13 @@ from qnnc.passes.course import course
 from qnnc.passes.course.effort import row_seconds
 from qnnc.passes.job import Job
 
-_LEAST_STEPS = 25
-
-
-def affordable_rows(program: Program, seconds: float) -> int:
-    return int(np.clip(seconds / row_seconds(program), 64, 3072))
+_ROWS = (2048, 8000)  # with fewer, a fit learns the rows rather than the task
 
 
 class Workshop:
-    """`steps` is how many evaluations the nominal `seconds` pay for."""
+    """It takes as many rows as allow the wanted `steps` in the nominal `seconds`. `self.steps` is what is left."""
 
-    def __init__(self, job: Job, model: Model, *, noisy: bool, seconds: float) -> None:
+    def __init__(self, job: Job, model: Model, *, noisy: bool, seconds: float, steps: int = 40) -> None:
         self._job, self._syllabus = job, course(job).syllabus
         table = self._table = self._syllabus.table(model)
         self.tunable = Tunable(
@@ -33,7 +31,7 @@ class Workshop:
         )
         target = job.target if noisy else None
         program, columns = device_program(model, self.tunable.gates, target, 1024, self.tunable.symbols)
-        drill = self._syllabus.drill(max(affordable_rows(program, seconds / _LEAST_STEPS), 512))
+        drill = self._syllabus.drill(int(np.clip(seconds / steps / row_seconds(program), *_ROWS)))
         self.steps = int(seconds / row_seconds(program) / len(drill.features))
         variances = (
             shot_variances(model.observables, job.options.shots) if job.seeks_best_on_device else np.zeros(0)
@@ -44,12 +42,13 @@ class Workshop:
             np.full(table.size, self._syllabus.head_reach * job.retrains_head), self.tunable.reach
         ]
 
-    def fit(
+    def task(
         self, theta: np.ndarray, steps: int, frozen: list[int] | None = None, goal: float = -math.inf
-    ) -> Fit:
+    ) -> Callable[[], Fit]:
+        """A fit that is ready to run, here or on a worker."""
         reach = self._reach.copy()
         reach[frozen or []] = 0
-        return minimise(self._problem, theta, steps=steps, goal=goal, stall=2e-4, reach=reach)
+        return partial(minimise, self._problem, theta, steps=steps, goal=goal, stall=2e-4, reach=reach)
 
     def model(self, theta: np.ndarray) -> Model:
         model, table = self.tunable.model, theta[: self._table.size].reshape(self._table.shape)

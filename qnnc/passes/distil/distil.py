@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from qnnc.engine import statevector
+from qnnc.errors import InputError
 from qnnc.fitting import simulate
 from qnnc.model import Gate, Model
 from qnnc.passes.course import course
@@ -24,11 +25,12 @@ from qnnc.targets import Target
 from qnnc.targets.losses import losses
 from qnnc.targets.lowering import lower_gates
 
+_BEST_SECONDS, _SMALLEST_SECONDS = 4.5, 14.0  # nominal, for up to four qubits
 _MAX_CONTRASTS = 10
 
 
 def distil(
-    job: Job, candidates: Sequence[Candidate], *, effort: float = 1.0, rows: int = 1536
+    job: Job, candidates: Sequence[Candidate], *, effort: float = 1.0, rows: int = 2048
 ) -> list[Candidate]:
     """Adds the best student found of each size.
 
@@ -38,6 +40,8 @@ def distil(
     """
     if job.certified or job.clock.expired():
         return list(candidates)
+    if not (0 < effort < 1e6 and rows > 0):
+        raise InputError(f"distil needs a positive effort and number of rows, not {effort} and {rows}")
     school = _School(job, candidates[0].model)
     front = school.smallest(effort, rows) if job.tolerance is not None else school.best(effort, rows)
     students, least = [], np.inf
@@ -68,42 +72,30 @@ class _School:
         self.exam_values = self.encoding.values(self.exam.features)
 
     def best(self, effort: float, rows: int) -> dict[int, Student]:
-        bare = self._bare(self.moves)
-        if bare is None:
+        if (bare := self._bare(self.moves)) is None:
             return {}
-        search = self._search(self._row_lesson(rows), self.moves, 5.5 * effort, (20, 40, 100))
-        floor = 0.05 if self.syllabus.classifies else 1e-3 * float(self.syllabus.pool[1].var(0).sum()) + 1e-30
+        search = self._search(self._row_lesson(rows), self.moves, _BEST_SECONDS * effort, (8, 20, 60))
+        scores = self.syllabus.pool[1]
+        floor = 0.05 if self.syllabus.classifies else 1e-3 * float(scores.var(0).sum()) + 1e-30
         cap = None if self.cap is None else min(self.cap, self.most)
         strategies.best_at_each_size(search, bare, most=self.most, cap=cap, floor=floor)
-        return search.front
+        return search.polished(self._row_lesson(len(scores)))
 
     def smallest(self, effort: float, rows: int) -> dict[int, Student]:
         frozen = replace(self.moves, free_encoder=False)
-        bare, scores = self._bare(frozen), self.syllabus.pool[1]
-        contrasts = (
-            scores.shape[1] * (scores.shape[1] - 1) // 2 if self.syllabus.classifies else scores.shape[1]
-        )
-        if (
-            self.job.keep == "accuracy"
-            or bare is None
-            or not SummaryLesson.suits(bare)
-            or contrasts > _MAX_CONTRASTS
-        ):
-            search = self._search(self._row_lesson(rows * 2), self.moves, 12 * effort, (20, 40, 120))
-            if (bare := self._bare(self.moves)) is not None:
-                own = self.own if self._is_simulable(self.own) and self.moves.fits(self.own) else None
-                strategies.smallest_that_passes(search, bare, own, most=self.most, passes=self._passes)
-            return search.front
-        own = self.own if SummaryLesson.suits(self.own) and self.moves.fits(self.own) else None
-        lesson = SummaryLesson.of(
-            [bare, own or bare],
-            self.encoding.values(self.syllabus.pool[0]),
-            scores,
-            classifies=self.syllabus.classifies,
-            head_reach=self._head_reach,
-        )
-        search = self._search(lesson, frozen, 13 * effort, (30, 80, 300))
-        strategies.smallest_that_passes(search, bare, own, most=self.most, passes=self._passes)
+        if (bare := self._bare(frozen)) is not None and self._can_summarise(bare):
+            own = self.own if self._can_summarise(self.own) and frozen.fits(self.own) else None
+            lesson: Lesson = self._summary_lesson([bare, own or bare])
+            search = self._search(lesson, frozen, _SMALLEST_SECONDS * effort, (30, 80, 300))
+        elif (bare := self._bare(self.moves)) is not None:
+            own = self.own if self._is_simulable(self.own) and self.moves.fits(self.own) else None
+            search = self._search(
+                self._row_lesson(rows), self.moves, _SMALLEST_SECONDS * effort, (12, 30, 100)
+            )
+        else:
+            return {}
+        most = self.most if self.cap is None else min(self.most, self.cap + 8)
+        strategies.smallest_that_passes(search, bare, own, most=most, passes=self._passes)
         return search.front
 
     def model(self, student: Student) -> Model:
@@ -121,9 +113,19 @@ class _School:
         return next((s for s in bare if moves.fits(s) and (moves.free_head or self._is_simulable(s))), None)
 
     def _search(self, lesson: Lesson, moves: Moves, seconds: float, rounds: tuple[int, int, int]) -> Search:
-        # A qubit more doubles the price of a trial, so wider models get longer, within reason.
-        budget = seconds * min(2.0 ** max(self.teacher.width - 4, 0), 36 / 5.5)
+        # A qubit more doubles the price of a trial, so wider models get longer, up to a point.
+        budget = seconds * min(2 ** max(self.teacher.width - 4, 0), 5 if self.job.tolerance is None else 3)
         return Search(lesson, moves, self.job.pool, self.job.clock, budget, rounds)
+
+    def _can_summarise(self, student: Student) -> bool:
+        count = len(student.head)
+        contrasts = count * (count - 1) // 2 if self.syllabus.classifies else count
+        return self.job.keep != "accuracy" and SummaryLesson.suits(student) and contrasts <= _MAX_CONTRASTS
+
+    def _summary_lesson(self, students: list[Student]) -> SummaryLesson:
+        features, scores = self.syllabus.pool
+        values, classifies = self.encoding.values(features), self.syllabus.classifies
+        return SummaryLesson.of(students, values, scores, classifies=classifies, head_reach=self._head_reach)
 
     def _row_lesson(self, rows: int) -> RowLesson:
         drill = self.syllabus.drill(rows)

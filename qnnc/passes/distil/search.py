@@ -75,3 +75,12 @@ class Search:
             others = self.moves.reread(moved[0], self.trials(moved[0], races) // 3)
             students = sorted(moved + self.race(others), key=lambda student: student.loss)[:BEAM]
         return students
+
+    def polished(self, lesson: Lesson) -> dict[int, Student]:
+        """The front after a last fit on more rows, which undoes the search's overfitting to its own."""
+        students = list(self.front.values())
+        steps = min(50, int(self.budget / 4 / sum(map(lesson.seconds, students))))
+        if steps < 10 or self.clock.expired():
+            return self.front
+        fits = self.pool.map(partial(lesson.fit, steps=steps), students)
+        return {len(student.links): student for student, _ in fits}

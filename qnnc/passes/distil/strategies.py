@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
+from functools import cache
 
 from qnnc.passes.distil.search import Search
 from qnnc.passes.distil.student import Student
 
 _LINK_PRICE = 0.008  # the share of the loss that a link must remove to be worth refining
 _LOOKAHEAD = 6
+_WIDEST_LAYERED = 6
+_PATIENCE = 5  # walks in a row that may gain nothing
 
 
 def best_at_each_size(search: Search, bare: Student, *, most: int, cap: int | None, floor: float) -> None:
@@ -20,30 +24,31 @@ def best_at_each_size(search: Search, bare: Student, *, most: int, cap: int | No
         floor: a loss too small to matter.
     """
 
+    def price(size: int) -> float:
+        return math.log(search.front[size].loss + floor) + _LINK_PRICE * size * (cap is None)
+
     def focus() -> int:
-        if cap is not None:
-            return min(cap, max(search.front))
-        return min(search.front, key=lambda k: math.log(search.front[k].loss + floor) + _LINK_PRICE * k)
+        return min(
+            (size for size in search.front if cap is None or size <= cap),
+            key=price,
+            default=min(search.front),
+        )
 
     def grown_enough(student: Student) -> bool:
-        goal = focus() + _LOOKAHEAD if cap is None else cap + 2
+        goal = focus() + _LOOKAHEAD if cap is None else min(cap + 2, focus() + _LOOKAHEAD)
         return len(student.links) >= min(most, goal) or not search.has_left(0.15)
 
     search.walk(_fresh(search, bare), races=60, up=True, until=grown_enough)
-    first_walk = search.spent
-    for turn in range(40):
+    first_walk, prices = search.spent, [price(focus())]
+    while search.has_left() and (
+        len(prices) <= _PATIENCE or prices[-1 - _PATIENCE] - prices[-1] > _LINK_PRICE / 2
+    ):
         size = focus()
-        if not search.has_left():
-            return
-        if turn % 2 and search.budget - search.spent > first_walk:
+        if len(prices) % 2 == 0 and search.budget - search.spent > first_walk:
             _out_and_back(search, _fresh(search, bare), min(most, size + 2), size - 2)
         else:
-            _out_and_back(
-                search,
-                [search.front[max(k for k in search.front if k <= size)]],
-                min(most, size + 3),
-                size - 3,
-            )
+            _out_and_back(search, [search.front[size]], min(most, size + 3), size - 3)
+        prices.append(price(focus()))
 
 
 def smallest_that_passes(
@@ -54,61 +59,45 @@ def smallest_that_passes(
     Args:
         own: the teacher's gates, routed.
     """
-    verdicts: dict[Student, bool] = {}
+    verdict, small, generic = cache(passes), 3 * bare.width, generic_links(bare.width)
 
-    def focus() -> int:
-        """The largest size below all that pass, or the largest of all."""
-        for size, student in sorted(search.front.items()):
-            if student not in verdicts:
-                verdicts[student] = passes(student)
-            if verdicts[student]:
-                return size - 1
-        return max(search.front) + 1
+    def smallest() -> int | None:
+        return next((size for size, student in sorted(search.front.items()) if verdict(student)), None)
 
-    def any_passes() -> bool:
-        return focus() < max(search.front)
+    def climb(students: list[Student], top: int, reserve: float) -> None:
+        def done(student: Student) -> bool:
+            return smallest() is not None or len(student.links) >= top or not search.has_left(reserve)
 
-    def below_focus(student: Student) -> bool:
-        return len(student.links) < focus() - (1 if any_passes() else 0)
+        search.walk(students, races=150, up=True, until=done)
 
     def descend(students: list[Student]) -> None:
-        search.walk(students, races=150, up=False, until=lambda s: below_focus(s) or not search.has_left(0.1))
+        def done(student: Student) -> bool:
+            size = smallest()
+            return size is None or len(student.links) < size - 2 or not search.has_left(0.1)
 
-    generic = min(most, generic_links(bare.width))
-    small = 3 * bare.width
-    search.walk(
-        _fresh(search, bare),
-        races=150,
-        up=True,
-        until=lambda s: any_passes() or len(s.links) >= min(most, small) or not search.has_left(0.75),
-    )
-    if not any_passes() and own is not None and len(own.links) <= 1.3 * generic_links(bare.width):
-        if search.lesson.seconds(own) * sum(search.rounds) * 20 < search.budget:
-            descend(search.race([own]))
-    for turn in range(60):
-        size = focus()
-        if not search.has_left() or size < len(bare.links):
+        search.walk(students, races=150, up=False, until=done)
+
+    climb(_fresh(search, bare), min(most, small), 0.75)
+    if smallest() is None and own and len(own.links) <= 1.3 * generic and _affords(search, own, 20):
+        descend(search.race([own]))
+    failures = 0
+    for turn in itertools.count():
+        size, before = smallest(), search.spent
+        if not search.has_left() or size == len(bare.links) or failures > _failures_allowed(size):
             return
-        start = min(size + 8, generic) if any_passes() else generic
-        if turn % 3 == 0 and size > small and _affords_layers(search, bare, start):
-            layered = (search.moves.layered(bare, start - len(bare.links)) for _ in range(8))
-            descend(search.race([s for s in layered if search.moves.fits(s)], patience=4))
-        elif any_passes():
-            _out_and_back(
-                search,
-                [search.front[min(k for k in search.front if k > size)]],
-                min(most, size + 3),
-                size - 1,
-            )
-        elif size <= most:
-            search.walk(
-                [search.front[size - 1]],
-                races=100,
-                up=True,
-                until=lambda s: any_passes() or len(s.links) >= most,
-            )
-        if not any_passes() and size > most and turn > 3:
-            return
+        top = min(generic, most) if size is None else min(generic, size + 8)
+        if turn % 3 == 0 and top > small + 8 * (size is not None) and (starts := _layered(search, bare, top)):
+            descend(search.race(starts, patience=4))
+        elif size is None:
+            climb([search.front[max(k for k in search.front if k <= max(most, len(bare.links)))]], most, 0.0)
+        else:
+            _out_and_back(search, [search.front[size]], min(most, size + 2), size - 2)
+        failures = 0 if smallest() != size else failures + 1 + (search.spent == before)
+
+
+def _failures_allowed(size: int | None) -> float:
+    """A large circuit has more neighbours to try than a small one."""
+    return 3 if size is None else 4 + size
 
 
 def generic_links(width: int) -> int:
@@ -116,11 +105,15 @@ def generic_links(width: int) -> int:
     return math.ceil((4**width - 2**width - 2 * width) / 4)
 
 
-def _affords_layers(search: Search, bare: Student, links: int) -> bool:
-    if bare.width > 6:
-        return False
-    seconds = search.lesson.seconds(search.moves.layered(bare, links))
-    return seconds * sum(search.rounds) * 50 < search.budget - search.spent
+def _affords(search: Search, student: Student, races: int) -> bool:
+    return search.lesson.seconds(student) * sum(search.rounds) * races < search.budget - search.spent
+
+
+def _layered(search: Search, bare: Student, links: int) -> list[Student]:
+    if bare.width > _WIDEST_LAYERED:
+        return []
+    starts = [search.moves.layered(bare, links - len(bare.links)) for _ in range(8)]
+    return list(filter(search.moves.fits, starts)) if _affords(search, starts[0], 50) else []
 
 
 def _fresh(search: Search, bare: Student) -> list[Student]:
