@@ -13,7 +13,6 @@ from qnnc.fitting import simulate
 from qnnc.fitting.translate import translate
 from qnnc.formats import qasm
 from qnnc.model import Dataset, Model
-from qnnc.model.angles import angle_values
 from qnnc.passes.job import Candidate, Job
 from qnnc.targets import Target
 
@@ -65,8 +64,7 @@ def probe_rows(model: Model, rows: Dataset | None) -> np.ndarray:
     rng, shape = np.random.default_rng(0), (200, len(model.inputs))
     ranges = ((-math.pi, math.pi), (-1, 1), (0, 1), (1, 10))
     features = np.concatenate([rng.uniform(low, high, shape) for low, high in ranges])
-    is_real = np.isfinite(angle_values(translate(model)[2].expressions, model.inputs, features)).all(1)
-    return features[is_real][: _PROBES if model.inputs else 1]
+    return features[translate(model)[2].are_real(features)][: _PROBES if model.inputs else 1]
 
 
 def _as_written(model: Model) -> Model:
@@ -107,7 +105,8 @@ def _check_outputs(job: Job, pick: Candidate, features: np.ndarray, findings: Fi
             f"an output is off by {findings.measured:.3g}, above its bound of {pick.bound:.3g}"
         )
     findings.checks.append(
-        f"No output is further than {findings.measured:.2g} from the teacher's on {len(features)} rows ({ours.method})."
+        f"No output is further than {findings.measured:.2g} from the teacher's "
+        f"on {len(features)} rows ({ours.method})."
     )
 
 

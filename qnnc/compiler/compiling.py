@@ -16,6 +16,7 @@ from qnnc.compiler.planning import plan
 from qnnc.compiler.recipe import read_recipe, run_recipe
 from qnnc.compiler.reporting import frontier_of, report
 from qnnc.errors import InputError
+from qnnc.fitting.simulate import thread_limit
 from qnnc.model import Dataset, Model
 from qnnc.passes.choice import choose, eligible, error_bound
 from qnnc.passes.exact import exact_compile
@@ -50,7 +51,7 @@ def compile_model(
     began, stages = time.monotonic(), read_recipe(options.recipe)
     clock = Clock(began + (math.inf if options.time_limit is None else options.time_limit))
     clock.report = progress or clock.report
-    with workers(options.jobs, options.scheduler) as pool, _interruptible(clock):
+    with workers(options.jobs, options.scheduler) as pool, _interruptible(clock), thread_limit(options.jobs):
         job = plan(teacher, target, options, data, validation, pool, clock)
         clock.report("Compiling exactly", 0.0)
         native = exact_compile(teacher, target, keep_unitary=job.keep == "unitary", seed=options.seed)
@@ -71,13 +72,14 @@ def _refuse(job: Job, candidates: list[Candidate]) -> Candidate:
     if not options:
         least = min((candidate.model.two_qubit_count for candidate in candidates), default=None)
         raise InputError(
-            f"no circuit within {cap} two-qubit gates was found{hurry} (the least: {least}); raise --max-two-qubit"
+            f"no circuit within {cap} two-qubit gates was found{hurry} (the least: {least}); "
+            "raise --max-two-qubit"
         )
     closest = min(options, key=lambda candidate: error_bound(job, candidate))
     limit = "of this ansatz" if cap is None else f"within {cap} two-qubit gates"
     raise InputError(
-        f"no circuit {limit} was found{hurry} that keeps the {job.keep} to {job.tolerance:g}: the closest, with "
-        f"{closest.model.two_qubit_count}, reaches {error_bound(job, closest):.3g}; "
+        f"no circuit {limit} was found{hurry} that keeps the {job.keep} to {job.tolerance:g}: "
+        f"the closest, with {closest.model.two_qubit_count}, reaches {error_bound(job, closest):.3g}; "
         f"raise --tolerance or {'--layers' if cap is None else '--max-two-qubit'}"
     )
 

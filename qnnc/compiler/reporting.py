@@ -170,8 +170,8 @@ def _notes(job: Job) -> list[str]:
     needed = math.ceil(-math.log(1 - CONFIDENCE) / max(job.tolerance or 0, 1e-9)) if counts_rows else FEW_ROWS
     if count < max(needed, FEW_ROWS):
         notes.append(
-            f"{count} held-out rows are too few to support this promise, which takes {max(needed, FEW_ROWS)}. "
-            "It rests on synthetic rows near the data."
+            f"{count} held-out rows are too few to support this promise, which takes "
+            f"{max(needed, FEW_ROWS)}. It rests on synthetic rows near the data."
         )
     return notes
 

@@ -71,7 +71,8 @@ def minimise(
     work = np.zeros((4, size), np.float64)  # direction, gradient, move and change, in units of reach
     loss = milestone = math.inf
     length = slope = 0.0
-    count = accepted = np.int64(0)
+    count: Any = np.int64(0)  # a plain 0 would compile its callees twice
+    accepted = 0
     for used in range(1, steps + 1):
         for k in range(size):
             trial[k] = theta[k] + length * reach[k] * work[0, k]

@@ -7,7 +7,7 @@ array and `+` moves it. LLVM maps both onto whatever vector unit the processor h
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -16,7 +16,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 VECTOR_BYTES = 64
-Vector = Registers = Any  # for annotations: these exist only in compiled code
+# For annotations: these two exist only in compiled code.
+Vector: TypeAlias = Any
+Registers: TypeAlias = Any
 
 
 def lane_count(dtype: Any) -> int:

@@ -5,6 +5,8 @@ In a part, a qubit stays a lone pair of amplitudes until a rotation needs it joi
 And a long final run of gates that no row changes becomes one matrix.
 """
 
+from typing import Any
+
 import numpy as np
 
 from qnnc.engine import frame as frames
@@ -120,7 +122,8 @@ def _assemble_part(
     frame, bits, joint = frames.new_frame(count), np.zeros(count + 1, np.int64), base + 4 * count
     code = np.zeros((len(steps) + 2 * count + len(terms) + 1, 6), np.int64)
     sources, halves = np.zeros((len(steps), 2), np.int64), np.zeros((len(steps), 2), np.float64)
-    at, angles, bits[count] = np.int64(0), 0, 1
+    at: Any = np.int64(0)  # a plain 0 would compile its callees twice
+    angles, bits[count] = 0, 1
     for wire in range(count + 1):
         at = _emit(code, at, (ONE, 0, base + 4 * wire, 0, 0, 0))
     for k in range(len(steps)):

@@ -1,7 +1,10 @@
 """A model's outputs on the engine."""
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -17,6 +20,17 @@ from qnnc.model import Model
 MAX_QUBITS = 22  # a block of states then takes 0.5 GB
 _MAX_BYTES = 2 << 30
 _THREADED_WORK = 20_000_000
+_THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+@contextmanager
+def thread_limit(threads: int | None) -> Iterator[None]:
+    """The most that one simulation may use meanwhile. None is one for each core."""
+    token = _THREADS.set(threads)
+    try:
+        yield
+    finally:
+        _THREADS.reset(token)
 
 
 def outputs(model: Model, features: np.ndarray) -> np.ndarray:
@@ -39,8 +53,8 @@ def assemble(circuit: Circuit, readout: Readout, rows: int) -> Program:
     """The noiseless program, refused before any allocation if its states would not fit."""
     if not fits(circuit, readout):
         raise InputError(
-            f"an output depends on {widest_cone(circuit, readout)} qubits, too many to simulate ({MAX_QUBITS} for one output, "
-            "fewer for several); read fewer or more local observables"
+            f"an output depends on {widest_cone(circuit, readout)} qubits, too many to simulate "
+            f"({MAX_QUBITS} for one output, fewer for several); read fewer or more local observables"
         )
     return statevector.assemble(circuit, readout, rows)
 
@@ -55,7 +69,9 @@ def run(program: Program, theta: np.ndarray, values: np.ndarray, dtype: Any = np
         machine.run(program, theta, features[share], program.memory(dtype), results[share])
 
     fitting = _MAX_BYTES // (2 * VECTOR_BYTES * program.registers)
-    threads = min(os.cpu_count() or 1, count, fitting, program.work() * count // _THREADED_WORK)
+    threads = min(
+        _THREADS.get() or os.cpu_count() or 1, count, fitting, program.work() * count // _THREADED_WORK
+    )
     if threads < 2:
         run_share(slice(None))
     else:

@@ -24,7 +24,7 @@ from qnnc.engine.circuit import (
 )
 from qnnc.errors import InputError
 from qnnc.model import Gate, Model, Observable
-from qnnc.model.angles import finite_angle_values, split_affine
+from qnnc.model.angles import angle_values, finite_angle_values, split_affine
 from qnnc.model.gates import elementary
 
 KINDS = {"rx": RX, "ry": RY, "rz": RZ, "cx": CX, "cz": CZ, "swap": SWAP}
@@ -45,6 +45,10 @@ class Columns:
     def number(self, expression: sympy.Expr) -> int:
         return self._numbers.setdefault(expression, len(self._numbers))
 
+    def are_real(self, features: np.ndarray) -> np.ndarray:
+        """Whether each row lies inside every expression's domain."""
+        return np.isfinite(angle_values(self.expressions, self.inputs, features)).all(1)
+
     def values(self, features: np.ndarray) -> np.ndarray:
         return finite_angle_values(self.expressions, self.inputs, features)
 
@@ -62,7 +66,7 @@ def to_steps(
         if not gate.is_symbolic:
             steps.append(Step(*place, offset=gate.angles[0] if gate.angles else 0.0))
         else:
-            steps += [Step(*place, *term) for term in _terms(gate.angles[0], columns, parameters or {})]
+            steps += [Step._make(place + term) for term in _terms(gate.angles[0], columns, parameters or {})]
     return steps
 
 

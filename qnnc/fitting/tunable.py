@@ -59,17 +59,12 @@ class Tunable:
 
 
 def _bound(angle: Angle, values: dict[sympy.Symbol, float]) -> Angle:
-    if not is_symbolic(angle):
-        return angle
-    return (
-        values[angle]
-        if angle in values
-        else _plain(angle.xreplace({s: sympy.Float(values[s]) for s in angle.free_symbols if s in values}))
+    if not isinstance(angle, sympy.Basic) or angle in values:
+        return values.get(angle, angle)
+    bound = angle.xreplace(
+        {symbol: sympy.Float(values[symbol]) for symbol in angle.free_symbols & values.keys()}
     )
-
-
-def _plain(angle: sympy.Expr) -> Angle:
-    return angle if is_symbolic(angle) else float(angle)
+    return bound if is_symbolic(bound) else float(bound)
 
 
 def _encoder(gates: tuple[Gate, ...]) -> set[int]:

@@ -83,6 +83,7 @@ def choose(job: Job, candidates: Sequence[Candidate]) -> Candidate | None:
     """None if no candidate is within both the cap and the tolerance."""
     options = eligible(job, candidates)
     if job.tolerance is not None:
+        options.sort(key=lambda c: (_size(c), c.bound != 0))  # only a smaller circuit is worth any error
         return next((c for c in options if error_bound(job, c) <= job.tolerance), None)
     if job.certified or not options:
         return min(options, key=lambda c: error_bound(job, c), default=None)

@@ -15,7 +15,7 @@ from qnnc.passes.course.workshop import Workshop
 from qnnc.passes.job import Candidate, Job
 from qnnc.passes.lower import lower
 from qnnc.targets.cost import cost
-from qnnc.targets.rotations import IDENTITY, Rotation, rotation, then
+from qnnc.targets.rotations import IDENTITY, TOLERANCE, Rotation, euler, rotation, then
 
 _TRIAL_STEPS = 20
 
@@ -45,25 +45,38 @@ def pulses(
     return [*(c for c in candidates if c.model.two_qubit_count != size or c.bound == 0), lean]
 
 
-def _slid(gates: Iterable[Gate]) -> Iterator[Gate]:
-    """The same unitary. An rx passes through the target of a CX or ECR, and leaves a quarter tilt before it."""
-    runs: dict[int, Rotation] = {}
-    for gate in gates:
+def _slid(gates: Sequence[Gate]) -> Iterator[Gate]:
+    """The same unitary. An rx passes through the target of a CX or ECR and leaves a quarter tilt behind."""
+    before, after = _runs(gates), _runs(gates[::-1], backwards=True)[::-1]
+    carried: dict[int, float] = {}
+    for gate, earlier, later in zip(gates, before, after, strict=True):
         qubit = gate.qubits[-1]
-        if gate.name in ("cx", "ecr"):
-            a, b = runs.get(qubit, IDENTITY)
-            height = abs(a) ** 2 - abs(b) ** 2
-            is_general = 1e-9 < abs(height) < 1 - 1e-9
-            angle = math.atan2(height, 2 * (a.conjugate() * b).imag) if is_general else 0.0
-            after = Gate("rx", (qubit,), (angle,))
-            yield from (Gate("rx", (qubit,), (-angle,)), gate, after)
-            runs.update({gate.qubits[0]: IDENTITY, qubit: rotation(after)})
+        if len(gate.qubits) == 1 and not gate.is_symbolic:
+            yield gate
             continue
+        a, b = then(rotation(Gate("rx", (qubit,), (carried.get(qubit, 0.0),))), earlier)
+        carried.update(dict.fromkeys(gate.qubits, 0.0))
+        if gate.name in ("cx", "ecr") and _takes_two_pulses((a, b)) and _takes_two_pulses(later):
+            angle = carried[qubit] = math.atan2(abs(a) ** 2 - abs(b) ** 2, 2 * (a.conjugate() * b).imag)
+            yield from (Gate("rx", (qubit,), (-angle,)), gate, Gate("rx", (qubit,), (angle,)))
+        else:
+            yield gate
+
+
+def _runs(gates: Iterable[Gate], *, backwards: bool = False) -> list[Rotation]:
+    """For each gate, the numeric turns that lead up to it on its last qubit."""
+    runs, found = dict[int, Rotation](), []
+    for gate in gates:
+        found.append(run := runs.get(gate.qubits[-1], IDENTITY))
         if len(gate.qubits) == 2 or gate.is_symbolic:
             runs.update(dict.fromkeys(gate.qubits, IDENTITY))
         else:
-            runs[qubit] = then(runs.get(qubit, IDENTITY), rotation(gate))
-        yield gate
+            runs[gate.qubits[0]] = then(rotation(gate), run) if backwards else then(run, rotation(gate))
+    return found
+
+
+def _takes_two_pulses(turn: Rotation) -> bool:
+    return abs(math.remainder(euler(turn)[0], QUARTER)) > TOLERANCE
 
 
 def _rounded(job: Job, model: Model, price: float, seconds: float) -> Model:

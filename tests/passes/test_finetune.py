@@ -48,7 +48,7 @@ def test_needless_pulses_go():
 
 @pytest.mark.parametrize("name", ["ibm", "ibm-eagle"])
 def test_sliding_rotations_through_entanglers_saves_pulses_and_keeps_the_unitary(name):
-    teacher, target = layered_teacher(scores=0), load_target(name)
+    teacher, target = layered_teacher(2, 2, scores=0), load_target(name)
     job = plan(teacher, target, Options(keep="unitary"), None, None, Pool(), Clock())
     before = exact_compile(teacher, target, keep_unitary=True)
     (after,) = pulses(job, [Candidate(before, "nearly exact", bound=1e-12)])

@@ -14,9 +14,9 @@ from qnnc.fitting import simulate
 from qnnc.fitting.coach import Coach
 from qnnc.fitting.examples import Examples
 from qnnc.fitting.jitter import Jitter
-from qnnc.fitting.translate import Columns, translate
+from qnnc.fitting.translate import translate
 from qnnc.model import Head, Model
-from qnnc.model.angles import angle_values, is_symbolic
+from qnnc.model.angles import is_symbolic
 from qnnc.model.gates import QUARTER, elementary
 from qnnc.passes.job import Job
 
@@ -71,7 +71,7 @@ class Syllabus:
             softness = doubt(self.reference(self.real.features, taught)).mean() if self.coach else _SOFTNESS
             self.sharpness = sharpness(taught, softness)
         self.groups = self.groups_of(self.reference(self.real.features, taught))
-        self.jitter = Jitter.of(self.real.features, self.groups, _Domain(self._columns))
+        self.jitter = Jitter.of(self.real.features, self.groups, self._columns.are_real)
 
     def table(self, model: Model) -> np.ndarray:
         """The head as it is fitted: rows of [weights, bias]. A lone logit gains a rival of zero."""
@@ -134,13 +134,6 @@ class Syllabus:
         drawn = np.searchsorted(np.cumsum(chances), (np.arange(rows) + 0.5) / rows * chances.sum())
         chosen, counts = np.unique(drawn, return_counts=True)
         return Drill(features[chosen], targets[chosen], counts / chances[chosen], self.classifies)
-
-
-class _Domain(NamedTuple):
-    columns: Columns
-
-    def __call__(self, features: np.ndarray) -> np.ndarray:
-        return np.isfinite(angle_values(self.columns.expressions, self.columns.inputs, features)).all(1)
 
 
 def doubt(logits: np.ndarray) -> np.ndarray:

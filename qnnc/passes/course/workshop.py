@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 
-from qnnc.engine.program import Program
 from qnnc.fitting.noise import device_program, shot_variances
 from qnnc.fitting.optimise import Fit, minimise
 from qnnc.fitting.tunable import Tunable
@@ -21,7 +20,7 @@ _ROWS = (2048, 8000)  # with fewer, a fit learns the rows rather than the task
 
 
 class Workshop:
-    """It takes as many rows as allow the wanted `steps` in the nominal `seconds`. `self.steps` is what is left."""
+    """Takes as many rows as allow `steps` in the nominal `seconds`. `self.steps` is how many it can pay."""
 
     def __init__(self, job: Job, model: Model, *, noisy: bool, seconds: float, steps: int = 40) -> None:
         self._job, self._syllabus = job, course(job).syllabus

@@ -86,7 +86,7 @@ class _Reader:
         if gate.name == "swap":
             self.wires.update(zip(gate.qubits, wires[::-1], strict=True))
         elif len(wires) == 2:
-            self._link(*wires, _H if gate.name == "cx" else IDENTITY)
+            self._link(wires[0], wires[1], _H if gate.name == "cx" else IDENTITY)
         elif gate.is_symbolic:
             self._upload(wires[0], gate.angles[0], _TO_Z[gate.name])
         else:

@@ -44,7 +44,7 @@ def distil(
         raise InputError(f"distil needs a positive effort and number of rows, not {effort} and {rows}")
     school = _School(job, candidates[0].model)
     front = school.smallest(effort, rows) if job.tolerance is not None else school.best(effort, rows)
-    students, least = [], np.inf
+    students, least = list[Student](), np.inf
     for _, student in sorted(front.items()):
         if student.loss < least:
             students, least = [*students, student], student.loss

@@ -141,7 +141,8 @@ def _fit(
 
 
 def _encoder_key(student: Student) -> bytes:
-    return student.nodes[: student.encoder_size].tobytes() + student.angles[: student.encoder_size].tobytes()
+    angles = student.angles[: student.encoder_size] + 0.0  # a fit turns -0.0 into 0.0
+    return student.nodes[: student.encoder_size].tobytes() + angles.tobytes()
 
 
 def _contrasts(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

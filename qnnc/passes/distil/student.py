@@ -95,7 +95,7 @@ class Student:
         nodes = np.insert(self.nodes, position, (LINK, *wires, NONE, 0), axis=0)
         angles = np.insert(self.angles, position, (*axes, 0.0), axis=0)
         for side, wire in enumerate(wires):
-            a, b = _turn(*axes[2 * side : 2 * side + 2], math.pi / 2)
+            a, b = _turn(axes[2 * side :], math.pi / 2)
             _push(nodes, angles, position + 1, wire, (a.conjugate(), -b))
         return Student(nodes, angles, self.reads, self.head)
 
@@ -103,7 +103,7 @@ class Student:
         """The link becomes one of the two nearest local gates, rz(±π/2) on both wires."""
         nodes, angles = np.delete(self.nodes, position, axis=0), np.delete(self.angles, position, axis=0)
         for side, wire in enumerate(self.nodes[position, FIRST : SECOND + 1]):
-            own = _turn(*self.angles[position, 2 * side : 2 * side + 2], sign * math.pi / 2)
+            own = _turn(self.angles[position, 2 * side :], sign * math.pi / 2)
             _push(nodes, angles, position, wire, own)
         return Student(nodes, angles, self.reads, self.head)
 
@@ -159,12 +159,13 @@ def _push(nodes: np.ndarray, angles: np.ndarray, position: int, wire: int, turn:
     later = position + np.flatnonzero((nodes[position:, FIRST : SECOND + 1] == wire).any(1))[:2]
     slots = [(node, 0 if nodes[node, FIRST] == wire else 2) for node in later]
     node, at = slots[0]
-    tilt, rest, before = euler(then(turn, _turn(*angles[node, at : at + 2])))
+    tilt, rest, before = euler(then(turn, _turn(angles[node, at:])))
     angles[node, at : at + 2] = before, tilt
     angles[slots[1] if len(slots) > 1 else (node, STRENGTH)] += rest
 
 
-def _turn(before: float, tilt: float, after: float = 0.0) -> Rotation:
-    """rz, ry and rz in time order."""
+def _turn(angles: np.ndarray, after: float = 0.0) -> Rotation:
+    """rz and ry by the first two angles, then rz(after)."""
+    before, tilt = angles[:2].tolist()
     cos, sin = math.cos(tilt / 2), math.sin(tilt / 2)
     return cmath.rect(cos, -(before + after) / 2), cmath.rect(sin, (after - before) / 2)
