@@ -1,0 +1,1 @@
+"""Runs tasks, keeps their rows, and writes the page."""
