@@ -49,10 +49,7 @@ def compress(
         loaded.model, device, settings, data=loaded.data, validation=loaded.validation, progress=progress
     )
     made = replace(made, report=made.report.model_copy(update={"notes": [*notes, *made.report.notes]}))
-    result = Result.of(made, sources, formats, command_line("compress", model, given))
-    if output is not None:
-        result.save(output, force=force)
-    return result
+    return Result.of(made, sources, formats, command_line("compress", model, given)).saved_to(output, force)
 
 
 def with_answers(loaded: Loaded, model: Any, options: dict[str, Any]) -> tuple[Loaded, list[str]]:

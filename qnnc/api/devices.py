@@ -74,7 +74,7 @@ def cost(model: Any, target: TargetSpec, *, seed: int = 0, **options: Any) -> Co
     A model that already runs on the target is taken as it stands; any other is first compiled exactly.
     """
     device = load_target(target)
-    return native_cost(_native(load(model, **options).model, device, seed), device)
+    return native_cost(native(load(model, **options).model, device, seed), device)
 
 
 def ansatz_costs(ansatz: str, target: TargetSpec, *, qubits: int = 4, layers: int = 1) -> dict[str, Cost]:
@@ -86,7 +86,8 @@ def ansatz_costs(ansatz: str, target: TargetSpec, *, qubits: int = 4, layers: in
     return {name: ansatz_cost(name, load_target(target), qubits=qubits, layers=layers) for name in names}
 
 
-def _native(model: Model, target: Target, seed: int) -> Model:
+def native(model: Model, target: Target, seed: int) -> Model:
+    """The model itself if the target runs it as it stands, or else its exact compile."""
     is_placed = target.size is None or target.live_qubits.issuperset(model.readout)
     if is_placed and all(map(target.supports, model.gates)):
         return model

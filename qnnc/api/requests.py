@@ -21,10 +21,10 @@ def source_files(model: Any, options: Mapping[str, Any]) -> list[Path]:
     return [path / "model.json" if os.path.isdir(path) else path for path in paths]
 
 
-def command_line(command: str, model: Any, options: Mapping[str, Any]) -> str:
+def command_line(command: str, model: Any, options: Mapping[str, Any], *, output: str = "DIR") -> str:
     """Objects stand as their option's name in capitals, so that no rows or weights enter a report."""
     flags = (word for name, value in options.items() for word in _words(name, value))
-    return shlex.join(["qnnc", command, _file(model, "model"), *flags, "-o", "DIR"])
+    return shlex.join(["qnnc", command, _file(model, "model"), *flags, "-o", output])
 
 
 def _words(name: str, value: Any) -> Iterator[str]:

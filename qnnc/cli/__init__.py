@@ -11,9 +11,12 @@ import typer
 from qnnc import __version__
 from qnnc.cli.compress import compress
 from qnnc.cli.cost import cost
+from qnnc.cli.evaluate import evaluate
+from qnnc.cli.export import export
 from qnnc.cli.inspect import inspect
 from qnnc.cli.output import printable
 from qnnc.cli.predict import predict
+from qnnc.cli.retune import retune
 from qnnc.cli.study import study
 from qnnc.cli.targets import targets
 from qnnc.cli.train import train
@@ -21,6 +24,9 @@ from qnnc.errors import InputError, ValidationError
 
 COMMANDS = (
     compress,
+    evaluate,
+    export,
+    retune,
     inspect,
     predict,
     cost,

@@ -19,6 +19,7 @@ ModelPath = Annotated[
         metavar="MODEL", help="An OpenQASM, QPY, Cirq JSON or Quil file, or a folder that qnnc wrote."
     ),
 ]
+ResultPath = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `qnnc compress` wrote.")]
 Data = Annotated[
     Path | None,
     typer.Option("--data", metavar="FILE", help="CSV or .npz: a column for each input, and optional labels."),

@@ -21,14 +21,21 @@ class Assessor:
     """
 
     def __init__(
-        self, teacher: Model, rows: Dataset | None, *, shots: int, seed: int, seconds: float
+        self,
+        teacher: Model,
+        rows: Dataset | None,
+        *,
+        shots: int,
+        seed: int,
+        seconds: float,
+        name: str = "the teacher",
     ) -> None:
         self.teacher, self.shots, self.seed, self.seconds = teacher, shots, seed, seconds
         self.notes: list[str] = []
-        self.rows = self._affordable(rows, teacher, None, "the teacher") if rows else None
-        self.taught = np.zeros(0)
+        self.rows = self._affordable(rows, teacher, None, name) if rows else None
+        self.taught = validation.Simulated(np.zeros(0), "")
         if self.rows is not None:
-            self.taught = validation.noiseless_outputs(teacher, self.rows.features).outputs
+            self.taught = validation.noiseless_outputs(teacher, self.rows.features)
 
     def assess(self, model: Model, target: Target, name: str, *, is_exact: bool = False) -> Assessment:
         noiseless = self.noiseless(self.teacher if is_exact else model, name)
@@ -39,7 +46,7 @@ class Assessor:
     def noiseless(self, model: Model, name: str) -> Scores | None:
         if (rows := self._affordable(self.rows, model, None, name)) is None:
             return None
-        found = validation.noiseless_outputs(model, rows.features)
+        found = self.taught if model is self.teacher else validation.noiseless_outputs(model, rows.features)
         return self._scores(model, found.outputs[None], rows, found.method, name)
 
     def noisy(self, model: Model, target: Target, name: str) -> Scores | None:
@@ -53,7 +60,7 @@ class Assessor:
     def _scores(
         self, model: Model, outputs: np.ndarray, rows: Dataset, method: str, name: str
     ) -> Scores | None:
-        taught = self.taught[: len(rows)]
+        taught = self.taught.outputs[: len(rows)]
         if np.isnan(outputs).any() or np.isnan(taught).any():
             self.notes.append(f"Some outputs of {name} are too entangled to simulate, so it was not scored.")
             return None
@@ -68,6 +75,7 @@ class Assessor:
         if count >= min(_LEAST_ROWS, len(rows)):
             return rows[:count]
         self.notes.append(
-            f"Simulating {name} {'with' if target else 'without'} noise would take too long, so it was not scored."
+            f"Simulating {name} {'with' if target else 'without'} noise would take too long, "
+            "so it was not scored."
         )
         return None

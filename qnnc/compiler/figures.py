@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, computed_field
 
 from qnnc.passes.options import Keep
 from qnnc.targets.cost import Cost
@@ -83,6 +83,7 @@ class Promise(_Figures):
     measured: float | None
     allowance: float = 0.0
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def is_kept(self) -> bool | None:
         """None if there is no tolerance."""
@@ -104,7 +105,7 @@ class Changes(_Figures):
     inputs_rescaled: bool
     teacher_angles: list[str]
     student_angles: list[str]
-    changed_rows: int = 0
+    changed_rows: int | None = None
     answers: list[tuple[int, str, str, str | None]] = []
 
 

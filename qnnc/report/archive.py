@@ -44,7 +44,7 @@ def dumps(result: Compilation) -> str:
     content = {
         "format": "qnnc-frontier",
         "version": 1,
-        "target": _Device(**device | {"sites": list(device["sites"].items())}).model_dump(),
+        "target": _Device.model_validate(device | {"sites": list(device["sites"].items())}).model_dump(),
         "teacher": model_json.to_dict(result.teacher),
         "models": [model_json.to_dict(model) for model in result.frontier],
     }
@@ -71,4 +71,5 @@ def _target(device: _Device) -> Target:
     native_basis(device.one_qubit_gates + device.two_qubit_gates, len(device.qubits), "the target")
     if not all(qubits and device.qubits.keys() >= set(qubits) for (_, qubits), _ in device.sites):
         raise InputError(f"the target has a gate on a qubit that it does not list; {_REMEDY}")
-    return Target(**dict(device) | {"sites": dict(device.sites)})
+    fields: dict[str, Any] = {**dict(device), "sites": dict(device.sites)}
+    return Target(**fields)

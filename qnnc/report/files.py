@@ -70,6 +70,8 @@ def file_notes(model: Model, target: Target | None, formats: list[str]) -> list[
         notes.append(f"{caveat} (--format qpy, which `qnnc export` also takes).")
     if (count := len(measurement_groups(model.observables))) > 1:
         notes.append(f"The observables take {count} circuits to measure; head.json says which serves each.")
+    if model.layout and model.layout.initial != model.layout.final:
+        notes.append("The qubits end in another order than they start in; the layout in model.json has both.")
     for name in formats:
         if pairs := [f"{old} is {new}" for old, new in _renamed(model, name).items()]:
             notes.append(

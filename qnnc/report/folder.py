@@ -1,5 +1,6 @@
 """Writes a folder whole or not at all, and deletes nothing but what qnnc wrote."""
 
+import errno
 import hashlib
 import json
 import os
@@ -43,14 +44,13 @@ def write_folder(
     folder: Folder, files: Mapping[str, str | bytes], *, force: bool = False, sources: Collection[Path] = ()
 ) -> Path:
     """With `force`, an earlier result is replaced, and the user's files of other names stay."""
-    path = check_folder(folder, force=force, sources=sources)
     try:
-        with _scratch(path) as scratch:
-            _stage(scratch / "new", files)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with _locked(path.parent):
-                check_folder(folder, force=force, sources=sources)  # another run may have finished first
-                _install(scratch, path)
+        with _locked(_nearest(Path(os.path.realpath(folder)).parent)):
+            path = check_folder(folder, force=force, sources=sources)
+            with _scratch(path) as scratch:
+                _stage(scratch / "new", files)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                _install(scratch, path, force)
     except OSError as error:
         raise InputError(
             f"{folder}: cannot write the folder ({error.strerror}), so it is as it was; "
@@ -88,10 +88,12 @@ def _stage(staged: Path, files: Mapping[str, str | bytes]) -> None:
     _sync(staged)
 
 
-def _install(scratch: Path, path: Path) -> None:
+def _install(scratch: Path, path: Path, force: bool) -> None:
     new, old = scratch / "new", scratch / "old"
     if not path.exists():
         moves = [(new, path)]
+    elif _names(path) and not force:  # where there is no lock, another run may have finished first
+        raise FileExistsError(errno.EEXIST, "it is no longer empty")
     elif (ours := _written(path)).issuperset(os.listdir(path)) and _is_movable(path):
         shutil.copymode(path, new)
         moves = [(path, old), (new, path)]

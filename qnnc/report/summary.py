@@ -48,7 +48,7 @@ def summarise(report: Report) -> Summary:
         basis=_basis(report),
         promise=_promise(report),
         candidates=points_table(report, shown),
-        notes=[*report.notes, *report.file_notes],
+        notes=[*_fragility(report), *report.notes, *report.file_notes],
     )
 
 
@@ -128,6 +128,8 @@ def _verdict(report: Report) -> Iterator[str]:
         yield f"Exported without a new search: {size}, where the teacher takes {before}."
     elif report.is_exact:
         yield f"Nothing smaller kept the promise, so this is the exact compile: {size}."
+    elif report.origin.startswith("exact compile") and after == before:
+        yield f"Nothing smaller kept the promise, so this is the exact compile, refitted: {size}."
     elif after < before:
         yield f"Compressed to {size}, from {before}."
     else:
@@ -144,7 +146,22 @@ def _gain(report: Report) -> str:
     before, after = (metric and estimate(side, "noisy", metric) for side in (report.teacher, report.student))
     if report.is_exact or not (metric and before and after):
         return ""
-    return f"On the simulated device, {METRICS[metric]} goes from {before.value:.3g} to {after.value:.3g}."
+    return (
+        f"On the simulated device its {METRICS[metric]} is {after.value:.3g}, "
+        f"against {before.value:.3g} for the teacher."
+    )
+
+
+def _fragility(report: Report) -> list[str]:
+    """A tolerance ignores noise, so a student can meet it and still do worse there than the teacher."""
+    metric = "accuracy" if report.promise.keep == "accuracy" else "agreement"
+    before, after = (estimate(side, "noisy", metric) for side in (report.teacher, report.student))
+    if report.promise.tolerance is None or not (before and after) or after.high >= before.value:
+        return []
+    return [
+        f"A tolerance is about the noiseless circuit, and on the device this one's {metric} is below the "
+        "teacher's. Use --max-two-qubit instead, or neither, to optimise for the device."
+    ]
 
 
 def _changes(report: Report) -> str:
@@ -187,6 +204,7 @@ def _promise(report: Report) -> str:
     elif report.action == "export":
         asked = "none, since you chose this point"
     elif promise.keep in ("accuracy", "predictions"):
+        cap = cap or " at this size" * (report.action == "retune")
         asked = f"the best found on the device{cap or ', or a smaller one that does as well'}"
     else:
         asked = f"the closest found{cap}"
@@ -204,7 +222,11 @@ def _evidence(report: Report) -> str:
     if promise.certified:
         seen = "" if promise.measured is None else f"; the check measured {promise.measured:.3g}"
         return f"The {promise.measure} is certified at {promise.bound:.3g} or less for every input{seen}."
-    seen = "" if promise.measured is None else f"{promise.measured:.3g}, and "
+    seen = (
+        ""
+        if promise.measured is None
+        else f"{promise.measured:.3g}{' (a gain)' * (promise.measured + promise.allowance < 0)}, and "
+    )
     text = (
         f"Without noise, on held-out rows and synthetic rows near them, the {promise.measure} is "
         f"{seen}at most {promise.bound:.3g} with 90% confidence."
