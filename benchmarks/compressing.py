@@ -44,8 +44,8 @@ def recipe_file(folder: Path, passes: list[dict[str, Any]]) -> str:
 
 
 def use_every_kernel(folder: Path) -> Row:
+    by_command(PAIR[0], folder, recipe="retune")
     for options in (
-        {"recipe": "retune"},
         {"recipe": "fast"},
         {"recipe": "fast", "labelled": False, "tolerance": 0.03},
         {"recipe": "fast", "data": None, "keep": "unitary", "tolerance": 0.01},

@@ -53,3 +53,4 @@ def _panel(axes: Axes, title: str, cases: list[str], rows: dict[str, Rows]) -> N
     axes.set_xscale("symlog", linthresh=5)
     axes.set(title=title, xlabel="Two-qubit gates", xlim=(-0.6, 130))
     axes.set_xticks(ticks, map(str, ticks))
+    axes.minorticks_off()

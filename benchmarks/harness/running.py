@@ -52,7 +52,9 @@ def warm_up() -> None:
     from benchmarks.compressing import use_every_kernel
 
     print("Warming up", file=sys.stderr)
-    isolated(use_every_kernel, ROOT / "benchmarks" / ".work" / "warm-up", 300)
+    row = isolated(use_every_kernel, ROOT / "benchmarks" / ".work" / "warm-up", 300)
+    if row["status"] != "done":
+        sys.exit(f"The warm-up did not finish: {row.get('error', 'it was capped')}")
 
 
 def isolated(function: Callable[[Path], Row], folder: Path, cap: float) -> Row:

@@ -54,7 +54,7 @@ def ratio(above: Row | None, below: Row | None, name: str = "seconds") -> str:
     top, bottom = figure(above, name), figure(below, name)
     if bottom and above and above["status"] == "capped" and name == "seconds":
         return f"over {above['cap'] / bottom:.1f}x"
-    return f"{top / bottom:.1f}x" if top and bottom else "-"
+    return f"{top / bottom:.{1 if top > bottom else 2}f}x" if top and bottom else "-"
 
 
 def select(rows: Rows, method: str, cases: Iterable[str]) -> list[Row]:

@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 def command(*words: Any) -> Row:
     """The wall time and peak memory of `qnnc WORDS` as a whole process."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     watch, program = Path(__file__).with_name("stopwatch.py"), Path(sys.executable).with_name("qnnc")
     done = subprocess.run([sys.executable, watch, program, *map(str, words)], capture_output=True, text=True)
     if done.returncode:

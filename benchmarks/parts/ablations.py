@@ -36,8 +36,8 @@ def _nothing(*arguments: Any, **options: Any) -> list:
     return []
 
 
-def _no_variances(*arguments: Any) -> np.ndarray:
-    return np.zeros(0)
+def _no_variances(observables: tuple, shots: int) -> np.ndarray:
+    return np.zeros(len(observables))
 
 
 def _without_own_gates(search: Any, bare: Any, own: Any, **options: Any) -> None:
@@ -57,7 +57,7 @@ ABLATIONS = {
     "shots": Ablation(
         "shot noise in the loss",
         {
-            f"{_DISTIL}.lesson.Fading.variances": _no_variances,
+            f"{_DISTIL}.lesson.Fading.variances": lambda student: np.zeros(len(student.reads)),
             "qnnc.passes.finetune.shot_variances": _no_variances,
             "qnnc.passes.course.workshop.shot_variances": _no_variances,
         },
@@ -100,11 +100,11 @@ def _without(idea: str, mode: str, case: str, folder: Path) -> Row:
             raise ValueError(f"the default recipe has no pass named {ablation.without_pass}")
         options["recipe"] = recipe_file(folder, kept)
     with ExitStack() as stack:
-        patches = (mock.patch(name, side_effect=other) for name, other in (ablation.patches or {}).items())
-        stand_ins = [stack.enter_context(patch) for patch in patches]
+        patches = (ablation.patches or {}).items()
+        stand_ins = {name: stack.enter_context(mock.patch(name, side_effect=new)) for name, new in patches}
         row = by_call(case, folder, **options)
-    if not all(stand_in.called for stand_in in stand_ins):
-        raise ValueError("a patched function was never called, so the idea was not switched off")
+    if unused := [name for name, stand_in in stand_ins.items() if not stand_in.called]:
+        raise ValueError(f"{', '.join(unused)} was never called, so nothing was switched off")
     return row
 
 

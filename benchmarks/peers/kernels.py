@@ -71,18 +71,18 @@ def qulacs_step(features: np.ndarray, targets: np.ndarray) -> Evaluation:
 def jax_distance(target: np.ndarray, links: list[int]) -> Evaluation:
     """1 - |Tr(U†V)|/N. V has RZ RY RZ on each qubit, and on both after each CX from `link` to `link + 1`."""
     jax, width = _jax(), len(target).bit_length() - 1
-    jnp, cx = jax.numpy, np.eye(4)[[0, 3, 2, 1]]  # qubit 0 is the lowest bit
+    jnp, cx = jax.numpy, np.eye(4)[[0, 1, 3, 2]]  # qubit 0 is the highest bit
 
     def loss(theta: Any) -> Any:
         first, tilt, last = theta.reshape(-1, 3).T / 2
         a, b = jnp.cos(tilt) * jnp.exp(-1j * (first + last)), jnp.sin(tilt) * jnp.exp(1j * (last - first))
         turns = jnp.stack([a, -b.conj(), b, a.conj()], axis=1).reshape(-1, 2, 2)
-        pairs = jnp.einsum("kab,kcd->kacbd", turns[width + 1 :: 2], turns[width::2]).reshape(-1, 4, 4) @ cx
+        pairs = jnp.einsum("kab,kcd->kacbd", turns[width::2], turns[width + 1 :: 2]).reshape(-1, 4, 4) @ cx
         matrix = turns[0]
         for wire in range(1, width):
-            matrix = jnp.kron(turns[wire], matrix)
+            matrix = jnp.kron(matrix, turns[wire])
         for k, link in enumerate(links):
-            matrix = jnp.einsum("ab,ibj->iaj", pairs[k], matrix.reshape(2 ** (width - link - 2), 4, -1))
+            matrix = jnp.einsum("ab,ibj->iaj", pairs[k], matrix.reshape(2**link, 4, -1))
         return 1 - abs(jnp.vdot(target, matrix)) / len(target)
 
     step = jax.jit(jax.value_and_grad(loss))
