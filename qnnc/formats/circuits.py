@@ -9,8 +9,8 @@ import zlib
 from pathlib import Path
 
 from qnnc.errors import InputError
+from qnnc.formats.documents import about
 from qnnc.formats.limits import MAX_FILE_BYTES
-from qnnc.formats.recorder import reading
 from qnnc.formats.source import Source
 
 _FORMATS = "OpenQASM 2 or 3, QPY, Cirq JSON or Quil"
@@ -26,7 +26,7 @@ _SIGNATURES = {
 def read_circuit(path: str | os.PathLike[str]) -> Source:
     """The circuit in a file. Its content decides the format, and failing that its suffix."""
     name, suffix = str(path), Path(path).suffix.lower()
-    with reading(name):
+    with about(name):
         content = _content(Path(path))
         format = _format(content, suffix)
         payload = content if format == "qpy" else _text(content)

@@ -6,15 +6,16 @@ import cirq
 
 from qnnc.errors import InputError
 from qnnc.formats.arithmetic import real_angle
+from qnnc.formats.documents import about
 from qnnc.formats.limits import MAX_QUBITS, check_gates, check_nesting, check_qubits
 from qnnc.formats.names import numeric_order
-from qnnc.formats.recorder import MID_CIRCUIT, NOISE, Recorder, reading
+from qnnc.formats.recorder import MID_CIRCUIT, NOISE, Recorder
 from qnnc.formats.source import Source
 
 
 def from_cirq(circuit: cirq.AbstractCircuit, name: str = "Cirq circuit") -> Source:
     """Qubits are taken in sorted order. Bits follow their keys' order, then each measurement's own."""
-    with reading(name):
+    with about(name):
         _size(circuit, 0, {})
         line = _line_qubits(sorted(circuit.all_qubits()))
         operations = [operation.transform_qubits(line.__getitem__) for operation in _unrolled(circuit)]

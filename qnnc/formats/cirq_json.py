@@ -15,9 +15,10 @@ import sympy
 from qnnc.errors import InputError
 from qnnc.formats.arithmetic import power
 from qnnc.formats.cirq_circuits import from_cirq
+from qnnc.formats.documents import about
 from qnnc.formats.formulas import check_functions
 from qnnc.formats.limits import check_qubits
-from qnnc.formats.recorder import MID_CIRCUIT, brief, loaded_from, reading
+from qnnc.formats.recorder import MID_CIRCUIT, brief, loaded_from
 from qnnc.formats.source import Source
 from qnnc.model.gates import FIXED_GATES, Gate, elementary, to_operation
 from qnnc.model.model import Model
@@ -25,6 +26,7 @@ from qnnc.model.model import Model
 _NUMBERS = {"complex"} | {
     f"sympy.{name}" for name in ("Symbol", "Add", "Mul", "Pow", "Float", "Integer", "Rational", "pi", "E")
 }
+_LARGEST = 1e100
 _PARTS = (cirq.AbstractCircuit, cirq.Moment, cirq.Operation, cirq.Gate, cirq.Qid)
 _HELPERS = {
     *("VAL", "REF", "_ContextualSerialization", "_SerializedContext", "_SerializedKey"),
@@ -38,7 +40,7 @@ _NUMBER_FIELD = re.compile(
 
 
 def loads(text: str, name: str = "Cirq JSON text") -> Source:
-    with loaded_from(name), reading(name):
+    with loaded_from(name), about(name):
         try:
             document = json.loads(text, parse_constant=_refuse_constant)
         except json.JSONDecodeError as error:
@@ -53,12 +55,20 @@ def loads(text: str, name: str = "Cirq JSON text") -> Source:
 def dumps(model: Model) -> str:
     """A circuit on line qubits, in Cirq's own gates, that measures the readout under the key "c"."""
     check_functions(model.gates, "Cirq JSON")
-    circuit = cirq.Circuit([operation for gate in model.gates for operation in _operations(gate)])
+    gates = (*_null_gates(model), *model.gates)
+    circuit = cirq.Circuit([operation for gate in gates for operation in _operations(gate)])
     idle = sorted({*map(cirq.LineQubit, model.qubits)} - circuit.all_qubits())
     circuit.append(cirq.I.on_each(idle))
     if model.measured and model.readout:
         circuit.append(cirq.Moment(cirq.measure(*map(cirq.LineQubit, model.readout), key="c")))
     return cirq.to_json(circuit, indent=None) + "\n"
+
+
+def _null_gates(model: Model) -> list[Gate]:
+    """A Cirq circuit declares no symbols, so an unused input is held by two Z turns that cancel."""
+    used = cirq.parameter_names(model.circuit)
+    unused = (sympy.Symbol(name) for name in model.inputs if name not in used)
+    return [Gate("rz", model.qubits[:1], (angle,)) for symbol in unused for angle in (symbol, -symbol)]
 
 
 def _operations(gate: Gate) -> list[cirq.Operation]:
@@ -109,6 +119,8 @@ def _screened(value: Any, field: str) -> Any:
         return _screened_object(value, field)
     if isinstance(value, str) and field not in _NAME_FIELDS:
         raise InputError(f"the field {field!r} holds text where a number belongs; use a number or a symbol")
+    if isinstance(value, int | float) and abs(value) > _LARGEST:
+        _refuse_constant(f"above {_LARGEST:g}")
     if field in ("num_qubits", "num_copies", "num_controls") and isinstance(value, int):
         check_qubits(value)
     return value

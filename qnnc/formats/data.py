@@ -1,5 +1,6 @@
 """Data files and arrays as columns, and columns as a model's features and labels."""
 
+import gc
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -23,7 +24,7 @@ def read_table(data: Any, label: str | None = None) -> Table:
     if isinstance(data, str | os.PathLike):
         path = Path(data)
         is_numpy = path.suffix.lower() in NUMPY_SUFFIXES
-        return read_table(read_arrays(path), label) if is_numpy else to_table(parse_rows(read_text(path)))
+        return read_table(read_arrays(path), label) if is_numpy else _text_table(read_text(path))
     if isinstance(data, tuple) and len(data) == 2:
         columns = _columns(data[0]) + ([] if data[1] is None else [_labels(label or LABEL, data[1])])
     else:
@@ -53,6 +54,17 @@ def split_table(
     for k, column in enumerate(chosen):
         features[:, k] = column.numbers()
     return features, labels
+
+
+def _text_table(text: str) -> Table:
+    """Rows hold no cycles, but so many new objects would set off scan after scan of the whole heap."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return to_table(parse_rows(text))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _columns(data: Any) -> list[Column]:

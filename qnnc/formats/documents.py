@@ -31,11 +31,13 @@ _Schema = TypeVar("_Schema", bound=pydantic.BaseModel)
 
 @contextmanager
 def about(name: object) -> Iterator[None]:
-    """Puts the file's name before the message of any InputError."""
+    """Puts the file's name before the message of any refusal."""
     try:
         yield
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{name}: an expression or block is nested too deeply; flatten it") from None
 
 
 def read_bytes(path: Path) -> bytes:

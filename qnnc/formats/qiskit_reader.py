@@ -11,9 +11,10 @@ from qiskit.transpiler.passes import HighLevelSynthesis
 
 from qnnc.errors import InputError
 from qnnc.formats import modifiers
+from qnnc.formats.documents import about
 from qnnc.formats.limits import check_gates, check_nesting, check_qubits
 from qnnc.formats.qiskit_angles import to_sympy
-from qnnc.formats.recorder import MID_CIRCUIT, NOISE, Recorder, reading
+from qnnc.formats.recorder import MID_CIRCUIT, NOISE, Recorder
 from qnnc.formats.source import Source
 from qnnc.formats.standard_gates import STANDARD_GATES, Operations, as_native
 from qnnc.model.gates import FIXED_GATES
@@ -27,7 +28,7 @@ _CHANNELS = ("kraus", "quantum_channel", "superop", "qerror_loc", "roerror", "pa
 
 def from_qiskit(circuit: qiskit.QuantumCircuit, name: str = "Qiskit circuit") -> Source:
     """Qubit n becomes line qubit n. The symbols follow the order of `circuit.parameters`."""
-    with reading(name):
+    with about(name):
         check_qubits(circuit.num_qubits)
         unroller = _Unroller()
         unroller.circuit(circuit, cirq.LineQubit.range(circuit.num_qubits), range(circuit.num_clbits), 0)

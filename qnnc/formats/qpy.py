@@ -1,28 +1,36 @@
 """Qiskit's binary format."""
 
 import io
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
+import cirq
 from qiskit import QuantumCircuit, qpy
 from qiskit.exceptions import MissingOptionalLibraryError
 
 from qnnc.errors import InputError
+from qnnc.formats.documents import about
 from qnnc.formats.formulas import check_functions
 from qnnc.formats.limits import check_gates, check_qubits
 from qnnc.formats.names import safe_names
 from qnnc.formats.qiskit_angles import new_parameters
 from qnnc.formats.qiskit_circuits import from_qiskit, to_qiskit
-from qnnc.formats.recorder import brief, loaded_from, reading
+from qnnc.formats.recorder import brief, loaded_from
 from qnnc.formats.source import Source
 from qnnc.model import Model
 
 
 def loads(content: bytes, name: str = "QPY data") -> Source:
-    with reading(name):
+    with about(name):
         _check_header(content)
         circuit = _circuit(content)
     with loaded_from(name):
-        return from_qiskit(circuit, name)
+        source = from_qiskit(circuit, name)
+        if stray := cirq.parameter_names(source.circuit) - {*source.symbols}:
+            raise ValueError(f"an angle uses {min(stray)!r}, which is not among its parameters")
+        return source
 
 
 def dumps(model: Model) -> bytes:
@@ -56,7 +64,7 @@ def _check_header(content: bytes) -> None:
 def _circuit(content: bytes) -> QuantumCircuit:
     """Qiskit 2 reads the SymPy text of old files with a parser of its own, which evaluates nothing."""
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _panics_unprinted():
             warnings.simplefilter("ignore")  # about the age of the file
             return qpy.load(io.BytesIO(content))[0]
     except MissingOptionalLibraryError:
@@ -70,3 +78,14 @@ def _circuit(content: bytes) -> QuantumCircuit:
         raise InputError(
             f"Qiskit cannot load this QPY file ({brief(error)}); save the circuit again"
         ) from None
+
+
+@contextmanager
+def _panics_unprinted() -> Iterator[None]:
+    """Rust writes a panic straight to the process's standard error, before Python can catch it."""
+    with ExitStack() as stack:
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:  # a windowed program has no such stream
+            stack.callback(os.close, real := os.dup(2))
+            stack.callback(os.dup2, real, 2)
+            os.dup2(nowhere.fileno(), 2)
+        yield

@@ -70,14 +70,3 @@ def loaded_from(name: str) -> Iterator[None]:
 
 def brief(error: BaseException) -> str:
     return " ".join(str(error).split())[:200] or type(error).__name__
-
-
-@contextmanager
-def reading(name: str) -> Iterator[None]:
-    """Puts `name` in front of any refusal."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    except RecursionError:
-        raise InputError(f"{name}: an expression or block is nested too deeply; flatten it") from None

@@ -8,7 +8,7 @@ import numpy as np
 
 from qnnc.errors import InputError
 from qnnc.formats.modifiers import GlobalPhase, controlled, exact_matrix, half_turns
-from qnnc.model.gates import FIXED_GATES, QUARTER, ROTATIONS, Angle, UGate
+from qnnc.model.gates import FIXED_GATES, ROTATIONS, Angle, UGate
 
 Operations = list[cirq.Operation]
 
@@ -74,7 +74,8 @@ def _phased_u(angles: Sequence[Angle], qubits: Sequence[cirq.LineQubit]) -> Oper
 def _relative_phase_toffoli(_: Sequence[Angle], qubits: Sequence[cirq.LineQubit]) -> Operations:
     """Z on the target where the controls read 10, and Y where they read 11."""
     a, b, target = qubits
-    return [cirq.CZ(a, target), *controlled([cirq.X(target), GlobalPhase(QUARTER).on()], (a, b), (1, 1))]
+    turn = [cirq.T(target), cirq.CNOT(b, target), cirq.T(target) ** -1]
+    return [cirq.H(target), *turn, cirq.CNOT(a, target), *turn, cirq.H(target)]
 
 
 _BASIC = {

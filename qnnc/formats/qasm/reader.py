@@ -8,12 +8,13 @@ import sympy
 from openqasm3 import ast
 
 from qnnc.errors import InputError
+from qnnc.formats.documents import about
 from qnnc.formats.limits import check_gates, check_qubits, check_symbols
 from qnnc.formats.names import numeric_order
 from qnnc.formats.qasm.gates import Gates
 from qnnc.formats.qasm.parsing import parse, version_of
 from qnnc.formats.qasm.values import Bit, Scope, as_list
-from qnnc.formats.recorder import MID_CIRCUIT, Recorder, reading
+from qnnc.formats.recorder import MID_CIRCUIT, Recorder
 from qnnc.formats.source import Source
 
 _NO_EFFECT = ast.Include | ast.Pragma | ast.QuantumBarrier | ast.DelayInstruction
@@ -22,7 +23,7 @@ _NO_VALUE = ast.DurationType | ast.StretchType
 
 def loads(text: str, name: str = "OpenQASM text") -> Source:
     """Reads a program. `name` leads every message. Included files are never opened."""
-    with reading(name):
+    with about(name):
         version = version_of(text)
         statements, program = parse(text, version), _Program(version)
         try:

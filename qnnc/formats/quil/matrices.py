@@ -80,7 +80,7 @@ def _commute(words: Sequence[str]) -> bool:
 
 
 def _gate(name: str, matrix: np.ndarray) -> cirq.Gate:
-    if not cirq.is_unitary(matrix, rtol=0, atol=1e-6):
+    if abs(matrix).max() > 2 or not cirq.is_unitary(matrix, rtol=0, atol=1e-6):
         raise InputError(f"the matrix of {name} is not unitary; correct it, or give more digits")
     return cirq.MatrixGate(scipy.linalg.polar(matrix)[0])
 

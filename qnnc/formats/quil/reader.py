@@ -11,12 +11,13 @@ import sympy
 
 from qnnc.errors import InputError
 from qnnc.formats.arithmetic import real_angle
+from qnnc.formats.documents import about
 from qnnc.formats.limits import check_gates, check_nesting, check_qubits, check_symbols
 from qnnc.formats.names import QUIL_NAME
 from qnnc.formats.quil.gates import QUIL_GATES, Qubits, modified
 from qnnc.formats.quil.matrices import read_defgate
 from qnnc.formats.quil.tokens import Tokens
-from qnnc.formats.recorder import MID_CIRCUIT, NOISE, Recorder, reading
+from qnnc.formats.recorder import MID_CIRCUIT, NOISE, Recorder
 from qnnc.formats.source import Source
 from qnnc.formats.standard_gates import Definition, Operations
 from qnnc.model import Angle
@@ -35,14 +36,14 @@ class _Instruction:
 
 def loads(text: str, name: str = "Quil text") -> Source:
     """Each REAL is a symbol, in the order declared: `x[1]`, or `x` if it is declared alone."""
-    with reading(name):
+    with about(name):
         program = _Program()
         # Declarations and definitions hold for the whole program, wherever they stand.
         instructions = sorted(_instructions(text), key=_precedence)
         for instruction in instructions:
             if instruction.text == "HALT":
                 break
-            with reading(f"line {instruction.line}"):
+            with about(f"line {instruction.line}"):
                 program.run(instruction)
         return program.recorder.source(name, sorted(program.qubits), program.symbols, ordered=True)
 

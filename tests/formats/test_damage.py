@@ -1,0 +1,66 @@
+"""Files that fuzzing found, and other corners of the readers and writers."""
+
+import io
+
+import cirq
+import numpy as np
+import pytest
+import sympy
+from qiskit import QuantumCircuit
+from qiskit.circuit import Parameter
+from qiskit.qpy import dump
+from qiskit.quantum_info import Operator
+
+import qnnc
+from qnnc.errors import InputError
+from qnnc.formats import cirq_json, qasm, qpy, quil
+from qnnc.model import Gate, Model
+
+
+def test_any_damaged_byte_of_a_qpy_file_is_read_or_quietly_refused(capfd):
+    circuit, file = QuantumCircuit(2), io.BytesIO()
+    circuit.rx(2 * Parameter("x0"), 0)
+    circuit.cx(0, 1)
+    dump(circuit, file)
+    content, refused = file.getvalue(), 0
+    for k in range(len(content)):
+        try:
+            source = qpy.loads(content[:k] + bytes([content[k] ^ 2]) + content[k + 1 :])
+        except InputError:
+            refused += 1
+        else:
+            assert cirq.parameter_names(source.circuit) <= set(source.symbols)
+    assert refused
+    assert not capfd.readouterr().err
+
+
+@pytest.mark.parametrize("number", ["1e308", "9" * 400])
+def test_a_huge_number_in_cirq_json_is_refused(number):
+    text = cirq.to_json(cirq.Circuit(cirq.ISwapPowGate(global_shift=0.25).on(*cirq.LineQubit.range(2))))
+    with pytest.raises(InputError, match="a number is above"):
+        cirq_json.loads(text.replace("0.25", number))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_huge_quil_matrix_is_refused():
+    with pytest.raises(InputError, match="not unitary"):
+        quil.loads("DEFGATE G:\n    1e308, 1e308\n    1e308, -1e308\n\nG 0\n")
+
+
+def test_cirq_json_keeps_an_unused_input():
+    model = Model.from_gates([Gate("rx", (0,), (sympy.Symbol("x1"),))], ["x0", "x1"], 1)
+    circuit = cirq.read_json(json_text=cirq_json.dumps(model))
+    assert qnnc.load(circuit).model.inputs == ("x0", "x1")
+    assert np.allclose(
+        cirq.resolve_parameters(circuit, {"x0": 1, "x1": 2}).unitary(), cirq.unitary(cirq.rx(2))
+    )
+
+
+def test_rccx_takes_three_cx():
+    model = qnnc.load(
+        qasm.loads('OPENQASM 2.0; include "qelib1.inc"; qreg q[3]; rccx q[0], q[1], q[2];')
+    ).model
+    circuit = QuantumCircuit(3)
+    circuit.rccx(2, 1, 0)
+    assert model.two_qubit_count == 3
+    assert np.allclose(model.circuit.unitary(), Operator(circuit).data)
