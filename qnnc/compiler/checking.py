@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from qnnc import validation
-from qnnc.errors import ValidationError
+from qnnc.errors import InputError, ValidationError
 from qnnc.fitting import simulate
 from qnnc.fitting.translate import translate
 from qnnc.formats import qasm
@@ -68,10 +68,14 @@ def probe_rows(model: Model, rows: Dataset | None) -> np.ndarray:
 
 
 def _as_written(model: Model) -> Model:
-    """Read back from its text. The parser is slow, so a very long circuit is taken as it is."""
-    if len(model.gates) > _REREAD_GATES:
+    """Read back from its text, unless it is empty, too long for the slow parser, or has no such text."""
+    if not 0 < len(model.gates) <= _REREAD_GATES:
         return model
-    source = qasm.loads(qasm.dumps(model), name="the emitted circuit")
+    try:
+        text = qasm.dumps(model)
+    except InputError:
+        return model
+    source = qasm.loads(text, name="the emitted circuit")
     readout = source.measured or model.readout
     return Model(source.circuit, source.symbols, model.qubits, readout, model.observables, model.head)
 

@@ -20,6 +20,7 @@ from qnnc.fitting.simulate import thread_limit
 from qnnc.model import Dataset, Model
 from qnnc.passes.choice import choose, eligible, error_bound
 from qnnc.passes.exact import exact_compile
+from qnnc.passes.homing import homed
 from qnnc.passes.job import Candidate, Clock, Job
 from qnnc.passes.options import Options
 from qnnc.targets import Target
@@ -54,16 +55,16 @@ def compile_model(
     with workers(options.jobs, options.scheduler) as pool, _interruptible(clock), thread_limit(options.jobs):
         job = plan(teacher, target, options, data, validation, pool, clock)
         clock.report("Compiling exactly", 0.0)
-        native = exact_compile(teacher, target, keep_unitary=job.keep == "unitary", seed=options.seed)
-        exact = Candidate(native, "exact compile", bound=0.0)
-        candidates = run_recipe(stages, job, [exact])
-        if options.ansatz is not None:
-            candidates = [candidate for candidate in candidates if candidate is not exact]
+        native = exact_compile(job.teacher, target, keep_unitary=job.keep == "unitary", seed=options.seed)
+        start = Candidate(native, "exact compile", bound=0.0)
+        exact = homed(job, start)
+        found = [homed(job, c) for c in run_recipe(stages, job, [start]) if c is not start]
+        candidates = found if options.ansatz is not None else [exact, *found]
         pick = choose(job, candidates) or _refuse(job, candidates)
         clock.report("Checking", 0.0)
         frontier = frontier_of(job, candidates, pick)
         figures = report(job, exact, pick, frontier, check(job, pick), began)
-    return Compilation(pick.model, teacher, target, tuple(c.model for c in frontier), figures)
+    return Compilation(pick.model, job.teacher, target, tuple(c.model for c in frontier), figures)
 
 
 def _refuse(job: Job, candidates: list[Candidate]) -> Candidate:

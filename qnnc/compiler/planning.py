@@ -13,6 +13,10 @@ from qnnc.tasks import Pool
 
 DEFAULT_TOLERANCES = {"unitary": 1e-8, "outputs": 0.01}
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 3000
+_TOO_WIDE = (
+    "The model is too wide to simulate, so the data was not used. Its outputs are certified for every "
+    "input instead, which saves fewer gates."
+)
 
 
 def plan(
@@ -26,7 +30,7 @@ def plan(
 ) -> Job:
     if data is None and validation is not None:
         raise InputError("--validation rows are never fitted, so they need --data beside them")
-    keep = options.keep or default_keep(teacher, data)
+    keep, notes = options.keep or default_keep(teacher, data), tuple[str, ...]()
     _check(keep, teacher, data, validation)
     if data is not None and keep != "unitary" and not simulate.fits(*translate(teacher)[:2]):
         if options.keep not in (None, "outputs") or (
@@ -35,12 +39,15 @@ def plan(
             raise InputError(
                 f"the model is too wide to simulate, so its {keep} cannot be measured; use --keep outputs"
             )
-        keep, data = "outputs", None
+        keep, data, notes = "outputs", None, (_TOO_WIDE,)
+    if keep != "unitary" and not teacher.measured:  # only its outputs survive, so the files must read them
+        teacher = teacher.with_fields(measured=True)
     tolerance = options.tolerance
     if tolerance is None and options.max_two_qubit is None and options.ansatz is None:
         tolerance = DEFAULT_TOLERANCES.get(keep)
     if data is None or keep == "unitary" or not teacher.inputs:
-        return Job(teacher, target, options, keep, tolerance, pool, held_out=validation or data, clock=clock)
+        rows, validated = validation or data, validation is not None
+        return Job(teacher, target, options, keep, tolerance, pool, None, rows, validated, clock, notes)
     rng = np.random.default_rng([options.seed, 0])
     data = data[rng.permutation(len(data))]
     if validation is None:

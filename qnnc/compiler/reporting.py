@@ -66,7 +66,7 @@ def report(
         changes=_changes(job, pick),
         frontier=[_point(job, candidate, picked=candidate is pick) for candidate in frontier],
         checks=findings.checks,
-        notes=[*_notes(job), *findings.notes, *dict.fromkeys(assessor.notes)],
+        notes=[*job.notes, *_notes(job), *findings.notes, *dict.fromkeys(assessor.notes)],
         options={
             **asdict(options),
             "recipe": str(options.recipe),
@@ -147,7 +147,7 @@ def _changes(job: Job, pick: Candidate) -> Changes:
             answers.append((int(rows.numbers[k]) + 1, str(names[before[k]]), str(names[after[k]]), label))
         changed = len(answers)
     return Changes(
-        head_retrained=model.head != teacher.head,
+        head_retrained=(model.head, model.observables) != (teacher.head, teacher.observables),
         inputs_rescaled=job.rescales_inputs and pick.fitted,
         teacher_angles=symbolic_angles(teacher),
         student_angles=symbolic_angles(model),
@@ -168,7 +168,9 @@ def _notes(job: Job) -> list[str]:
     # Even without one miss, a share can only be bounded by about 2.3 / rows.
     counts_rows = job.tolerance is not None and course(job).syllabus.classifies
     needed = math.ceil(-math.log(1 - CONFIDENCE) / max(job.tolerance or 0, 1e-9)) if counts_rows else FEW_ROWS
-    if count < max(needed, FEW_ROWS):
+    if counts_rows and not job.tolerance:
+        notes.append("No number of rows can prove a tolerance of 0. It holds on those that were tried.")
+    elif count < max(needed, FEW_ROWS):
         notes.append(
             f"{count} held-out rows are too few to support this promise, which takes "
             f"{max(needed, FEW_ROWS)}. It rests on synthetic rows near the data."

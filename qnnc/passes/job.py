@@ -59,6 +59,7 @@ class Job:
         data: rows that passes may fit.
         held_out: rows that no fit may see.
         validated: whether those rows are new to the teacher as well.
+        notes: where the job differs from what was asked, for the report.
     """
 
     teacher: Model
@@ -71,6 +72,7 @@ class Job:
     held_out: Dataset | None = None
     validated: bool = False
     clock: Clock = field(default_factory=Clock)
+    notes: tuple[str, ...] = ()
 
     @property
     def certified(self) -> bool:

@@ -1,0 +1,14 @@
+"""Swaps that take a candidate's qubits back to where they started, where the job forbids another order."""
+
+from dataclasses import replace
+
+from qnnc.passes.blocks.draft import Draft, is_permuted, may_permute, unpermuted
+from qnnc.passes.job import Candidate, Job
+
+
+def homed(job: Job, candidate: Candidate) -> Candidate:
+    model = candidate.model
+    if may_permute(job) or not is_permuted(model):
+        return candidate
+    draft = Draft(model.gates, model.qubits, model.readout, model.layout)
+    return replace(candidate, model=unpermuted(draft, job.target).to_model(job))

@@ -1,0 +1,43 @@
+"""Corner cases that once went wrong."""
+
+import pytest
+import sympy
+from qiskit import QuantumCircuit
+
+import qnnc
+from qnnc.model import Gate, Model
+from tests.models import layered_teacher, rows_for
+
+
+def test_a_circuit_without_gates_compiles():
+    assert qnnc.compress(QuantumCircuit(2), target="ibm").model.gates == ()
+
+
+def test_inputs_that_openqasm_must_rename_keep_their_order():
+    gates = [Gate("ry", (q,), (sympy.Symbol(name),)) for q, name in enumerate(["x1", "pi", "x0"])]
+    result = qnnc.compress(Model.from_gates(gates, ["x0", "x1", "pi"], 3), target="ibm")
+    assert result.model.inputs == ("x0", "x1", "pi")
+
+
+@pytest.mark.parametrize("options", [{"recipe": "retune"}, {"ansatz": "c15", "layers": 1, "recipe": "fast"}])
+def test_no_recipe_permutes_when_that_is_forbidden(options):
+    teacher = layered_teacher(layers=1, scores=0)
+    teacher = teacher.with_gates([*teacher.gates, Gate("swap", (0, 2))])
+    result = qnnc.compress(teacher, target="fake_manila", keep="unitary", permute=False, **options)
+    assert all(model.layout.initial == model.layout.final for model in result.frontier)
+    assert result.report.is_exact == ("ansatz" not in options)
+
+
+def test_kept_outputs_are_measured(tmp_path):
+    circuit = QuantumCircuit(1)
+    circuit.h(0)
+    qnnc.compress(circuit, target="ibm", keep="outputs", output=tmp_path / "out")
+    assert "measure" in (tmp_path / "out" / "circuit.qasm").read_text()
+
+
+def test_data_that_cannot_be_used_is_reported(monkeypatch):
+    monkeypatch.setattr("qnnc.fitting.simulate.fits", lambda circuit, readout: False)
+    teacher = layered_teacher(layers=1)
+    result = qnnc.compress(teacher, target="ibm", data=rows_for(teacher, 20, labelled=True), recipe="fast")
+    assert result.report.promise.certified
+    assert "the data was not used" in result.report.notes[0]
