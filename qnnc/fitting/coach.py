@@ -103,6 +103,8 @@ def _left_out_logits(logits: np.ndarray, targets: np.ndarray, load: float) -> np
     """Training pulls a row's logits along its residual, by `load` nats of loss on average (Akaike)."""
     (_, factor), bias = _stacked_logits(np.stack([0 * logits, logits], axis=-1), targets)
     residual = targets - softmax(factor * logits + bias, axis=1)
+    # That estimate is for noisy labels. A teacher that never errs is taken at its word.
+    load = min(load, 4 * np.mean(logits.argmax(1) != targets.argmax(1)))
     pull = min(load / max((residual**2).sum(1).mean(), 1e-12), _MOST_PULL)
     return logits - pull * residual / factor if factor > 0 else logits
 
@@ -111,12 +113,13 @@ def _stacked_logits(votes: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray,
     """Logistic regression on votes[row, class, voter], with a Gaussian prior that favours the teacher."""
     units = 3 / (votes - votes.mean(1, keepdims=True)).std((0, 1)).clip(1e-9)
     prior = np.r_[0.0, 1.0, np.zeros(targets.shape[1])]
+    firmness = np.r_[1.0, 0.03, np.ones(targets.shape[1])]
 
     def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
         chances = log_softmax(votes @ (theta[:2] * units) + theta[2:], axis=1)
-        error, pull = np.exp(chances) - targets, theta - prior
+        error, pull = np.exp(chances) - targets, (theta - prior) * firmness
         slopes = np.r_[np.einsum("rc,rcv->v", error, votes) * units, error.sum(0)]
-        return pull @ pull / 2 - np.sum(targets * chances), slopes + pull
+        return pull @ (theta - prior) / 2 - np.sum(targets * chances), slopes + pull
 
     theta = minimize(loss, prior, jac=True, method="L-BFGS-B").x
     return theta[:2] * units, theta[2:]

@@ -129,9 +129,14 @@ class _School:
 
     def _row_lesson(self, rows: int) -> RowLesson:
         drill = self.syllabus.drill(rows)
-        fading = _fading(self.job, self.teacher.width) if self.job.seeks_best_on_device else None
+        fading = _fading(self.job, self.teacher.width) if self._counts_shots else None
         examples = drill.examples(self.encoding.values(drill.features))
         return RowLesson(examples, self._head_reach, self.job.rescales_inputs, fading)
+
+    @property
+    def _counts_shots(self) -> bool:
+        """Also under a tolerance, or a new head would amplify a signal that the device cannot show."""
+        return self.job.seeks_best_on_device or (self.syllabus.classifies and self.job.retrains_head)
 
     @property
     def _head_reach(self) -> float:

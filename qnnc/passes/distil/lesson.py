@@ -21,6 +21,7 @@ from qnnc.passes.course.effort import row_seconds
 from qnnc.passes.distil.student import GLUED, KIND, STRENGTH, UPLOAD, Student
 
 _CALL_SECONDS = 2.5e-4
+_HEAD_DECAY = 1e-4
 
 
 class Fading(NamedTuple):
@@ -82,10 +83,12 @@ class SummaryLesson:
     """The squared error of the scores, weighted towards class boundaries, on any number of rows.
 
     It is for students of up to four wires whose inputs all enter at the start. Their encoder stays fixed.
+    A classifier's head decays, which stands in for shot noise.
     """
 
     summaries: dict[bytes, Summary]
     head_reach: float
+    head_decay: float
 
     @classmethod
     def of(
@@ -99,7 +102,7 @@ class SummaryLesson:
     ) -> SummaryLesson:
         """For these students and any with the same encoders."""
         contrasts, weights = (
-            _contrasts(scores) if classifies else (np.eye(scores.shape[1]), np.ones(scores.shape))
+            class_contrasts(scores) if classifies else (np.eye(scores.shape[1]), np.ones(scores.shape))
         )
         summaries = {}
         for key, student in {_encoder_key(student): student for student in students}.items():
@@ -107,7 +110,7 @@ class SummaryLesson:
                 student.circuit(slice(student.encoder_size)), student.theta, values
             )
             summaries[key] = Summary.of(states, scores, contrasts, weights / weights.sum())
-        return cls(summaries, head_reach)
+        return cls(summaries, head_reach, _HEAD_DECAY * classifies)
 
     @staticmethod
     def suits(student: Student) -> bool:
@@ -121,7 +124,7 @@ class SummaryLesson:
         problem = self.summaries[_encoder_key(student)].problem(
             circuit, readout_of(student.reads, summary.WIDTH)
         )
-        return _fit(problem, student, steps, self.head_reach, False, self.seconds(student))
+        return _fit(problem, student, steps, self.head_reach, False, self.seconds(student), self.head_decay)
 
 
 Lesson = RowLesson | SummaryLesson
@@ -129,14 +132,22 @@ readout_of = lru_cache(maxsize=256)(Readout.of)
 
 
 def _fit(
-    problem: Any, student: Student, steps: int, head_reach: float, free_encoder: bool, seconds: float
+    problem: Any,
+    student: Student,
+    steps: int,
+    head_reach: float,
+    free_encoder: bool,
+    seconds: float,
+    decay: float = 0.0,
 ) -> tuple[Student, float]:
     reach = np.ones(student.head.size + student.angles.size)
     reach[: student.head.size] = head_reach
     if not free_encoder:
         angles = reach[student.head.size :].reshape(-1, 5)
         angles[student.nodes[:, GLUED] == 1] = angles[student.nodes[:, KIND] == UPLOAD, STRENGTH] = 0
-    fit = minimise(problem, student.theta, steps=steps, stall=1e-3, reach=reach)
+    decays = np.zeros(len(reach))
+    decays[: student.head.size].reshape(student.head.shape)[:, :-1] = decay
+    fit = minimise(problem, student.theta, steps=steps, stall=1e-3, reach=reach, decay=decays)
     return student.with_theta(fit.theta, fit.loss), _CALL_SECONDS + fit.evaluations * seconds
 
 
@@ -145,7 +156,7 @@ def _encoder_key(student: Student) -> bytes:
     return student.nodes[: student.encoder_size].tobytes() + angles.tobytes()
 
 
-def _contrasts(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def class_contrasts(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Cross-entropy to second order: each pair of classes' difference, weighted by their two chances."""
     chances, unit = softmax(logits, axis=1), np.eye(logits.shape[1])
     first, second = np.array(list(itertools.combinations(range(len(unit)), 2))).T
