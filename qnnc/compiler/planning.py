@@ -13,6 +13,7 @@ from qnnc.tasks import Pool
 
 DEFAULT_TOLERANCES = {"unitary": 1e-8, "outputs": 0.01}
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 3000
+_LARGEST = 1e15  # fits square such numbers in single precision
 _TOO_WIDE = (
     "The model is too wide to simulate, so the data was not used. Its outputs are certified for every "
     "input instead, which saves fewer gates."
@@ -48,6 +49,7 @@ def plan(
     if data is None or keep == "unitary" or not teacher.inputs:
         rows, validated = validation or data, validation is not None
         return Job(teacher, target, options, keep, tolerance, pool, None, rows, validated, clock, notes)
+    _check_sizes(teacher, [data] if validation is None else [data, validation])
     rng = np.random.default_rng([options.seed, 0])
     data = data[rng.permutation(len(data))]
     if validation is None:
@@ -80,3 +82,15 @@ def _check(keep: Keep, teacher: Model, data: Dataset | None, validation: Dataset
             raise InputError(
                 f"accuracy needs labels, and {option} has none; add a label column, or use --keep predictions"
             )
+
+
+def _check_sizes(teacher: Model, sets: list[Dataset]) -> None:
+    numbers = {
+        "features": [rows.features for rows in sets],
+        "labels": [rows.labels for rows in sets if rows.labels is not None],
+        "observables": [np.array([c for each in teacher.observables for c, _ in each.terms])],
+        "head's numbers": [teacher.head.weights, teacher.head.bias] if teacher.head else [],
+    }
+    for name, arrays in numbers.items():
+        if (size := max((abs(array).max(initial=0) for array in arrays), default=0)) > _LARGEST:
+            raise InputError(f"the {name} reach {size:.3g}, too much to fit; scale them below {_LARGEST:g}")

@@ -20,7 +20,7 @@ from qnnc.passes.job import Candidate, Job
 from qnnc.resources import data_folder
 
 SITUATIONS = ("ansatz", "unitary", "certified", "outputs", "accuracy", "predictions", "wide")
-_MAX_BYTES = 100_000
+_MAX_BYTES, _MAX_NUMBER = 100_000, 10_000_000
 _NARROW = 5
 
 
@@ -83,7 +83,14 @@ def _stage(name: str = "", when: list[str] | None = None, **options: Any) -> Sta
             options[option] = pydantic.TypeAdapter(types[option]).validate_python(value)
         except pydantic.ValidationError as error:
             raise ValueError(f"{name}'s {option} is {value!r}: {error.errors()[0]['msg'].lower()}") from None
+        if not all(0 <= number <= _MAX_NUMBER for number in _numbers(options[option])):
+            raise ValueError(f"{name}'s {option} is {value!r}, outside 0 to {_MAX_NUMBER:,}")
     return Stage(function, options, frozenset(when or ()))
+
+
+def _numbers(value: Any) -> list[float]:
+    members = value if isinstance(value, list | tuple) else [value]
+    return [member for member in members if isinstance(member, int | float)]
 
 
 def _pass_named(name: str) -> Callable[..., list[Candidate]]:

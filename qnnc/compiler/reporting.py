@@ -66,7 +66,12 @@ def report(
         changes=_changes(job, pick),
         frontier=[_point(job, candidate, picked=candidate is pick) for candidate in frontier],
         checks=findings.checks,
-        notes=[*job.notes, *_notes(job), *findings.notes, *dict.fromkeys(assessor.notes)],
+        notes=[
+            *job.notes,
+            *([] if pick is exact else _notes(job)),
+            *findings.notes,
+            *dict.fromkeys(assessor.notes),
+        ],
         options={
             **asdict(options),
             "recipe": str(options.recipe),
@@ -160,7 +165,7 @@ def _notes(job: Job) -> list[str]:
     if job.certified or job.held_out is None:
         return []
     notes, count = [], len(job.held_out)
-    if not job.validated and job.keep == "accuracy":
+    if count and not job.validated and job.keep == "accuracy":
         notes.append(
             "The held-out rows are new to the student, but the teacher was probably trained on them, which "
             "flatters it. Give --validation for a fair comparison."
@@ -173,7 +178,8 @@ def _notes(job: Job) -> list[str]:
     elif count < max(needed, FEW_ROWS):
         notes.append(
             f"{count} held-out rows are too few to support this promise, which takes "
-            f"{max(needed, FEW_ROWS)}. It rests on synthetic rows near the data."
+            f"{max(needed, FEW_ROWS)}. It rests on {'fitted rows and ' * (count < FEW_ROWS)}synthetic rows "
+            "near the data."
         )
     return notes
 

@@ -58,12 +58,22 @@ def default_inputs(free: Sequence[str], header: Sequence[str] | None) -> tuple[s
     return tuple(free)
 
 
-def bind(source: Source, inputs: tuple[str, ...], values: Mapping[str, float]) -> Model:
-    """The model that reads Z on each measured bit, or on each qubit if nothing is measured."""
+def bind(
+    source: Source, inputs: tuple[str, ...], values: Mapping[str, float], columns: Sequence[str] = ()
+) -> Model:
+    """The model that reads Z on each measured bit, or on each qubit if nothing is measured.
+
+    `columns` are the data's, if they chose the inputs. A misspelt one leaves its symbol unbound.
+    """
     given = {*inputs, *values}
     if unbound := [symbol for symbol in source.symbols if symbol not in given]:
+        matched = match(columns, source.symbols)
+        strays = [column for column in columns if column and column not in matched]
+        hint = (
+            f", and the data's columns {listed(strays)} match no symbol; rename those, or" if strays else ";"
+        )
         raise InputError(
-            f"unbound weights: {listed(unbound)} are neither inputs nor given a value; "
+            f"unbound weights: {listed(unbound)} are neither inputs nor given a value{hint} "
             "give their values with --weights, or make them inputs with --inputs and a data column each"
         )
     if both := [symbol for symbol in inputs if symbol in values]:

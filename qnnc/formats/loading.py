@@ -16,6 +16,7 @@ from qnnc.formats.binding import bind, default_inputs, named_inputs
 from qnnc.formats.data import feature_names, read_table, split_table
 from qnnc.formats.documents import about
 from qnnc.formats.labels import distinct_labels, encode, label_values, with_classes
+from qnnc.formats.limits import MAX_RADIANS
 from qnnc.formats.matching import listed
 from qnnc.formats.observables import read_observables
 from qnnc.formats.source import Source
@@ -163,7 +164,7 @@ def _bound(
             taken = set(chosen)
             values = by_position(found, [s for s in source.symbols if s not in taken], ordered=source.ordered)
     with about(source.name):
-        return bind(source, chosen, values), values
+        return bind(source, chosen, values, (header or ()) if inputs is None else ()), values
 
 
 def _reordered(model: Model, inputs: Any, weights: Any, renamed: Mapping[str, str]) -> Model:
@@ -216,7 +217,12 @@ def _check_angles(model: Model, features: np.ndarray) -> None:
     column = {name: k for k, name in enumerate(model.inputs)}
     for angle in angles:  # one at a time, so that memory does not grow with gates times rows
         names = [symbol.name for symbol in angle.free_symbols]  # type: ignore[union-attr]
-        finite_angle_values([angle], names, features[:, [column[name] for name in names]])
+        values = finite_angle_values([angle], names, features[:, [column[name] for name in names]])
+        for row in np.flatnonzero(abs(values) > MAX_RADIANS)[:1]:
+            raise InputError(
+                f"the angle {angle} is {values[row, 0]:.3g} on data row {row + 1}, where rounding decides "
+                "the result; scale the features as they were scaled for training"
+            )
 
 
 def _labelled(

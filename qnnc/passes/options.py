@@ -9,6 +9,7 @@ from typing import Literal, get_args
 from qnnc.errors import InputError
 
 Keep = Literal["unitary", "accuracy", "predictions", "outputs"]
+MAX_SHOTS = 10**12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,5 +53,7 @@ class Options:
                 raise InputError(
                     f"--{name.replace('_', '-')} is {value}; give a finite number of at least {low}"
                 )
+        if self.shots > MAX_SHOTS:
+            raise InputError(f"--shots is {self.shots}; give at most {MAX_SHOTS:,}")
         if self.layers is not None and self.ansatz is None:
             raise InputError("--layers counts the layers of a fixed student; name one with --ansatz")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from qnnc.errors import InputError
 from qnnc.targets.calibration import GateFigures, QubitFigures
@@ -51,7 +51,7 @@ class _File(_Table):
     name: str | None = None
     description: str = ""
     source: str = ""
-    vendor: Literal["ibm", "rigetti", ""] = ""
+    vendor: Annotated[Literal["ibm", "rigetti", ""], BeforeValidator(lambda name: str(name).lower())] = ""
     calibration_date: datetime.date | None = None
     backend: str | None = None
     gates: list[str] = []

@@ -5,6 +5,7 @@ import sympy
 from qiskit import QuantumCircuit
 
 import qnnc
+from qnnc.errors import InputError
 from qnnc.model import Gate, Model
 from tests.models import layered_teacher, rows_for
 
@@ -41,3 +42,18 @@ def test_data_that_cannot_be_used_is_reported(monkeypatch):
     result = qnnc.compress(teacher, target="ibm", data=rows_for(teacher, 20, labelled=True), recipe="fast")
     assert result.report.promise.certified
     assert "the data was not used" in result.report.notes[0]
+
+
+def test_more_shots_than_can_be_drawn_are_refused():
+    with pytest.raises(InputError, match="--shots"):
+        qnnc.compress(QuantumCircuit(1), target="ibm", shots=10**20)
+
+
+@pytest.mark.parametrize(
+    ("features", "labels", "cause"), [(1e12, 1, "rounding decides"), (1, 1e200, "the labels reach")]
+)
+def test_numbers_too_large_to_work_with_are_refused(features, labels, cause):
+    teacher = layered_teacher(scores=1)
+    rows = rows_for(teacher, 20, labelled=True)
+    with pytest.raises(InputError, match=cause):
+        qnnc.compress(teacher, target="ibm", data=(rows.features * features, rows.labels * labels))

@@ -18,6 +18,8 @@ def test_shipped_recipes_are_usable(path):
         ("[[pass]]\nname = 'lower'", "no pass named 'lower'"),
         ("[[pass]]\nname = 'distil'\nspeed = 2", "no option 'speed'"),
         ("[[pass]]\nname = 'distil'\neffort = 'much'", "effort is 'much'"),
+        ("[[pass]]\nname = 'finetune'\nseconds = nan", "seconds is nan, outside 0 to"),
+        ("[[pass]]\nname = 'blocks'\ndistances = [-1]", "outside 0 to"),
         ("[[pass]]\nname = 'distil'\nwhen = ['tuesday']", "`when` must list"),
     ],
 )

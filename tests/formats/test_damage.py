@@ -15,6 +15,7 @@ import qnnc
 from qnnc.errors import InputError
 from qnnc.formats import cirq_json, qasm, qpy, quil
 from qnnc.model import Gate, Model
+from qnnc.targets import load_target
 
 
 def test_any_damaged_byte_of_a_qpy_file_is_read_or_quietly_refused(capfd):
@@ -64,3 +65,8 @@ def test_rccx_takes_three_cx():
     circuit.rccx(2, 1, 0)
     assert model.two_qubit_count == 3
     assert np.allclose(model.circuit.unitary(), Operator(circuit).data)
+
+
+def test_a_vendor_is_read_in_any_letter_case(tmp_path):
+    (path := tmp_path / "mine.toml").write_text('vendor = "Rigetti"\ngates = ["RZ", "RX", "CZ"]')
+    assert load_target(path).writes_quil

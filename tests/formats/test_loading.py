@@ -121,6 +121,7 @@ def test_default_inputs():
     [
         (NET, {}, "cannot tell the inputs from unbound weights"),
         (NET, {"data": {"x0": [1.0]}}, "unbound weights: _w_0_"),
+        (NET, {"data": {"x0": [1.0], "ax1": [1.0]}}, "columns ax1 match no symbol"),
         (NET, {"inputs": "x0,x0", "weights": VALUES}, "twice"),
         (NET, {"inputs": "x0", "weights": {"w": VALUES, "x0": 1}}, "as inputs and as weights"),
         (source("x1", "x10", "x2"), {"data": np.ones((1, 3))}, "unnamed columns may not follow"),
