@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import networkx as nx
 import numpy as np
 import rustworkx as rx
 
+from qnnc.errors import InputError
 from qnnc.model import Gate, Layout, Model
 from qnnc.model.cones import light_cone, observed_qubits
 from qnnc.passes.job import Job
@@ -74,7 +76,14 @@ def starting_points(job: Job, exact: Model) -> list[Draft]:
     drafts = [Draft(exact.gates, exact.qubits, exact.readout, exact.layout if keep_unitary else None)]
     own = _own_gates(job, reroute=is_permuted(exact) and not may_permute(job))
     drafts = drafts if own is None else [own, *drafts]
-    return drafts if may_permute(job) else [unpermuted(draft, job.target) for draft in drafts]
+    if may_permute(job):
+        return drafts
+    if not (drafts := [found for draft in drafts if (found := unpermuted(draft, job.target))]):
+        raise InputError(
+            f"the circuit swaps qubits that no couplers of {job.target.name} join, so they cannot end "
+            "where they started; allow a permutation, or choose another target"
+        )
+    return drafts
 
 
 def may_permute(job: Job) -> bool:
@@ -85,17 +94,39 @@ def is_permuted(circuit: Model | Draft) -> bool:
     return circuit.layout is not None and circuit.layout.initial != circuit.layout.final
 
 
-def unpermuted(draft: Draft, target: Target) -> Draft:
-    """With swaps that take every qubit back to where it started."""
+def unpermuted(draft: Draft, target: Target) -> Draft | None:
+    """With swaps that take every qubit back to where it started. None if no couplers lead there."""
     if draft.layout is None or not is_permuted(draft):
         return draft
-    node, graph = {qubit: k for k, qubit in enumerate(draft.qubits)}, rx.PyGraph()
-    graph.add_nodes_from(draft.qubits)
-    pairs = itertools.combinations(draft.qubits, 2)
-    graph.add_edges_from_no_data([(node[a], node[b]) for a, b in pairs if target.entangler_on(a, b)])
     home = dict(zip(draft.layout.final, draft.layout.initial, strict=True))
-    route = rx.graph_token_swapper(graph, {node[a]: node[b] for a, b in home.items()}, trials=8, seed=0)
-    return draft.relabelled([*draft.gates, *(Gate("swap", (graph[a], graph[b])) for a, b in route)], {}, home)
+    graph = _coupled(draft.qubits, target)
+    apart = [(a, b) for a, b in home.items() if not nx.has_path(graph, a, b)]
+    if apart:
+        device = _coupled(target.live_qubits, target)
+        if not all(nx.has_path(device, *pair) for pair in apart):
+            return None
+        paths = (nx.shortest_path(device, *pair) for pair in apart)
+        graph = _coupled(sorted(set(draft.qubits).union(*paths)), target)
+    qubits, swaps = tuple(sorted(graph)), _swaps(graph, home)
+    return replace(draft, qubits=qubits).relabelled([*draft.gates, *swaps], {}, home)
+
+
+def _coupled(qubits: Sequence[int], target: Target) -> nx.Graph:
+    graph = nx.Graph()
+    graph.add_nodes_from(qubits)
+    graph.add_edges_from(pair for pair in itertools.combinations(qubits, 2) if target.entangler_on(*pair))
+    return graph
+
+
+def _swaps(graph: nx.Graph, home: Mapping[int, int]) -> Iterator[Gate]:
+    """Rustworkx swaps tokens on connected graphs only."""
+    for qubits in map(sorted, nx.connected_components(graph)):
+        node, part = {qubit: k for k, qubit in enumerate(qubits)}, rx.PyGraph()
+        part.add_nodes_from(qubits)
+        part.add_edges_from_no_data(sorted((node[a], node[b]) for a, b in graph.edges(qubits)))
+        mapping = {node[a]: node[b] for a, b in home.items() if a in node}
+        for a, b in rx.graph_token_swapper(part, mapping, trials=8, seed=0):
+            yield Gate("swap", (qubits[a], qubits[b]))
 
 
 def _own_gates(job: Job, *, reroute: bool) -> Draft | None:

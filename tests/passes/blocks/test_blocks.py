@@ -202,3 +202,13 @@ def test_an_expired_clock_leaves_the_exact_compile():
 )
 def test_a_model_without_two_qubit_gates_is_left_alone(teacher, keep):
     assert len(compiled(teacher, "fake_almaden", keep, 0.01)) == 1
+
+
+@pytest.mark.parametrize("target", ["fake_fez", "fake_almaden", "ibm"])
+def test_a_swap_between_separate_pairs_is_undone_without_permute(target):
+    gates = [gate for a in (0, 2) for gate in (Gate("ry", (a,), (0.3 + a,)), Gate("cx", (a, a + 1)))]
+    teacher = Model.from_gates([*gates, Gate("swap", (1, 2)), Gate("h", (1,))], (), 4)
+    for candidate in compiled(teacher, target, "unitary", 1e-8, permute=False):
+        assert candidate.model.layout.initial == candidate.model.layout.final
+        assert len(candidate.model.qubits) <= 6
+        assert true_distance(teacher, candidate.model, []) < 1e-9
