@@ -64,8 +64,8 @@ def situations(job: Job) -> set[str]:
         return {"ansatz"}
     if job.certified:
         return {"unitary" if job.keep == "unitary" else "certified"}
-    # Growth from nothing cannot follow a wide teacher closely, so its own blocks are thinned as well.
-    follows_closely = job.keep == "outputs" or (job.keep == "predictions" and job.tolerance is not None)
+    # Growth from nothing cannot follow a wide teacher closely, so its own gates are thinned as well.
+    follows_closely = job.keep == "outputs" or job.tolerance is not None
     is_wide = len(light_cone(job.teacher.gates, observed_qubits(job.teacher))[1]) > _NARROW
     return {job.keep, "wide"} if follows_closely and is_wide else {job.keep}
 

@@ -11,6 +11,7 @@ from qnnc.engine import statevector
 from qnnc.errors import InputError
 from qnnc.fitting import simulate
 from qnnc.model import Gate, Model
+from qnnc.passes.choice import choose
 from qnnc.passes.course import course
 from qnnc.passes.distil import strategies
 from qnnc.passes.distil.convert import Encoding, to_model, to_student
@@ -27,6 +28,7 @@ from qnnc.targets.lowering import lower_gates
 
 _BEST_SECONDS, _SMALLEST_SECONDS = 4.5, 14.0  # nominal, for up to four qubits
 _MAX_CONTRASTS = 10
+_NARROW = 5
 
 
 def distil(
@@ -43,6 +45,8 @@ def distil(
     if not (0 < effort < 1e6 and rows > 0):
         raise InputError(f"distil needs a positive effort and number of rows, not {effort} and {rows}")
     school = _School(job, candidates[0].model)
+    if job.tolerance is not None and school.teacher.width > _NARROW and (pick := choose(job, candidates)):
+        school.most = min(school.most, max(pick.model.two_qubit_count - 1, 0))
     front = school.smallest(effort, rows) if job.tolerance is not None else school.best(effort, rows)
     students, least = list[Student](), np.inf
     for _, student in sorted(front.items()):

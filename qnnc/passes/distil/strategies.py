@@ -78,8 +78,16 @@ def smallest_that_passes(
         search.walk(students, races=150, up=False, until=done)
 
     climb(_fresh(search, bare), min(most, small), 0.75)
-    if smallest() is None and own and len(own.links) <= 1.3 * generic and _affords(search, own, 20):
+    if (
+        smallest() is None
+        and own
+        and bare.width <= _WIDEST_LAYERED
+        and len(own.links) <= 1.3 * generic
+        and _affords(search, own, 20)
+    ):
         descend(search.race([own]))
+    if smallest() is None and bare.width > _WIDEST_LAYERED:
+        return  # nothing small comes close, and thinning the teacher finds the larger ones sooner
     failures = 0
     for turn in itertools.count():
         size, before = smallest(), search.spent

@@ -1,0 +1,36 @@
+"""Each row's own derivatives, which Gauss-Newton steps need. Other objectives only need their sum."""
+
+import numpy as np
+
+from qnnc.engine import machine
+from qnnc.engine.jit import kernel
+from qnnc.engine.program import Program
+from qnnc.engine.simd import allocate, from_blocks, registers, to_blocks
+
+
+def slopes(program: Program, theta: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """slopes[row, k] of a program's one output by the parameter of its angle k, in single precision.
+
+    The program must have no dense tail: assemble it for one row.
+    """
+    features, angles = to_blocks(values, np.float32), len(program.sources)
+    count, _, lanes = features.shape
+    results = allocate(count * angles, np.float32).reshape(count, angles, lanes)
+    _slopes(program, theta, features, program.memory(np.float32), results)
+    return from_blocks(results, len(values)) * program.numbers[:, 0]
+
+
+@kernel
+def _slopes(
+    program: Program, theta: np.ndarray, features: np.ndarray, scratch: np.ndarray, results: np.ndarray
+) -> None:
+    memory, angles = machine.lay_out(program, scratch), len(program.sources)
+    machine.set_angles(program, theta, memory.angles)
+    for block in range(len(features)):
+        inputs = registers(features) + block * features.shape[1]
+        machine.run_block(program, theta, inputs, memory)
+        memory.adjoint[0] = 1.0
+        machine.undo_block(program, inputs, memory)
+        for k in range(angles):
+            registers(results)[block * angles + k] = memory.angles[3 * k + 2]
+            memory.angles[3 * k + 2] = 0.0

@@ -1,0 +1,146 @@
+"""The pass: sweeps over a circuit with a rising level of error, until the job asks for no more."""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from qnnc.errors import InputError
+from qnnc.fitting import simulate
+from qnnc.fitting.translate import translate
+from qnnc.model import Model
+from qnnc.passes.blocks.draft import Draft
+from qnnc.passes.blocks.rounds import Rounds
+from qnnc.passes.choice import choose
+from qnnc.passes.course import course
+from qnnc.passes.exact import exact_compile
+from qnnc.passes.job import Candidate, Job
+from qnnc.passes.lower import lower
+from qnnc.passes.thin.sheet import CHECKED, Sheet
+from qnnc.passes.thin.surgery import Surgery
+from qnnc.passes.thin.wall import Wall, nominal_seconds
+from qnnc.targets import load_target
+from qnnc.targets.peephole import simplified
+
+_SECONDS, _SECONDS_A_GATE, _MOST_SECONDS = 20.0, 0.06, 60.0  # nominal
+_ROWS = (192, 1536)
+_FEWEST_FITS = 25
+_FINEST = 1e-4
+"""Single precision cannot follow a teacher more closely."""
+_SHARES = (0.1, 0.35, 0.55, 0.7, 0.85, 1.0)
+"""Of the square of an RMS tolerance."""
+_SHOWN = 3
+
+
+def thin(job: Job, candidates: Sequence[Candidate], *, effort: float = 1.0) -> list[Candidate]:
+    """Adds versions of the teacher with fewer gates, fitted to follow it on rows near the data.
+
+    A teacher that needs routing is thinned first as it is, so that a gate takes its swaps with it.
+
+    Args:
+        effort: scales the search's budget.
+    """
+    if not 0 < effort < 1e6:
+        raise InputError(f"thin needs a positive effort, not {effort}")
+    found = list(candidates)
+    if job.certified or (job.tolerance is not None and job.tolerance < _FINEST):
+        return found
+    unrouted = exact_compile(job.teacher, load_target("ibm"), keep_unitary=False)
+    seconds = effort * min(_SECONDS + _SECONDS_A_GATE * unrouted.two_qubit_count, _MOST_SECONDS)
+    if _is_routed(candidates[0].model, unrouted):
+        search = _Search(job, partial(exact_compile, target=job.target, keep_unitary=False), 0.7 * seconds)
+        found += search.run(unrouted)
+        if job.tolerance is not None and len(found) > len(candidates) and not job.clock.expired():
+            found.append(_tidied(job, choose(job, found[len(candidates) :]) or found[-1]))
+        seconds -= search.spent
+    return found + _Search(job, partial(_native, job), seconds).run(_start(job, found))
+
+
+def _is_routed(exact: Model, unrouted: Model) -> bool:
+    def pairs(model: Model) -> int:
+        return len({frozenset(gate.qubits) for gate in model.gates if len(gate.qubits) == 2})
+
+    return pairs(exact) != pairs(unrouted) or len(exact.qubits) != len(unrouted.qubits)
+
+
+def _tidied(job: Job, candidate: Candidate) -> Candidate:
+    """Routing leaves swaps that blocks can absorb without loss."""
+    model = candidate.model
+    draft = Rounds(job, width=4, effort=1.0).tidied(Draft(model.gates, model.qubits, model.readout, None))
+    return replace(candidate, model=draft.to_model(job).with_fields(head=model.head))
+
+
+def _start(job: Job, candidates: Sequence[Candidate]) -> Model:
+    """The smallest circuit within the tolerance or, without one, the exact compile."""
+    return ((job.tolerance is not None and choose(job, candidates)) or candidates[0]).model
+
+
+def _native(job: Job, model: Model) -> Model:
+    gates = simplified(model.gates, job.target.entangler)
+    return lower(model.with_gates(gates), job.target, keep_unitary=False)
+
+
+class _Search:
+    def __init__(self, job: Job, native: Callable[[Model], Model], seconds: float) -> None:
+        self.job, self.native, self.seconds, self.spent = job, native, seconds, 0.0
+        self.syllabus, self.exam = course(job)
+
+    def run(self, model: Model) -> list[Candidate]:
+        if not model.two_qubit_count or not (rows := self._rows(model)):
+            return []
+        sheet, stages = Sheet.of(self.syllabus, rows), list[Model]()
+        for sweep, level in enumerate(self._levels()):
+            if self.spent > self.seconds or self.job.clock.expired() or not model.two_qubit_count:
+                break
+            wall = Wall(self.job, model, sheet)
+            steps = self._sweep(wall, level, shifted=sweep % 2 == 1)
+            if steps and self._is_beyond(wall, steps[-1]):
+                first = bisect.bisect(steps[:-1], False, key=partial(self._is_beyond, wall))
+                stages += map(wall.model, steps[: first + (self.job.tolerance is None)][-1:])
+                break
+            if steps:
+                stages.append(model := wall.model(steps[-1]))
+        return [Candidate(self.native(stage), "thinned", fitted=True) for stage in stages[-_SHOWN:]]
+
+    def _rows(self, model: Model) -> int:
+        """As many as leave time for a few hundred fits. Zero if too few fits can be paid for."""
+        circuit, readout, _ = translate(model)
+        if not simulate.fits(circuit, readout):
+            return 0
+        fit = nominal_seconds(simulate.assemble(circuit, readout, 1)) * 2
+        rows = int(np.clip(self.seconds / 400 / fit, *_ROWS))
+        return rows if rows * fit * _FEWEST_FITS < self.seconds and self.syllabus.row_limit > rows / 2 else 0
+
+    def _levels(self) -> list[float]:
+        """Of squared error. Classes change about as often as a fifth of its root."""
+        tolerance = self.job.tolerance
+        if tolerance is not None and self.job.keep != "accuracy" and not self.syllabus.classifies:
+            return [share * tolerance**2 for share in _SHARES]
+        unit = 1.0 if self.syllabus.classifies else float(self.syllabus.pool[1].var(0).max()) + 1e-9
+        first = 2 * tolerance**2 if tolerance is not None and self.syllabus.classifies else 1e-3 * unit
+        return [first * 2.5**k for k in range(10)]
+
+    def _sweep(self, wall: Wall, level: float, *, shifted: bool) -> list[np.ndarray]:
+        """Theta after each batch. Windows that share one head also share what the level allows."""
+        windows, steps = wall.windows(shifted=shifted), list[np.ndarray]()
+        before = wall.worst((wall.sheet.misses(wall.outputs[CHECKED], wall.head, CHECKED) ** 2).sum(0))
+        for k, parts in enumerate(windows):
+            share = 1 if self.job.keep == "outputs" else (k + 1) / len(windows)
+            surgery = Surgery(wall, parts, min(level, before + share * (level - before)))
+            steps += surgery.run((self.seconds - self.spent) / (2.5 * len(windows) - k))
+            self.spent += surgery.window.spent
+            self.job.clock.report("Thinning", min(1.0, self.spent / self.seconds))
+            if self.spent > self.seconds or self.job.clock.expired():
+                break
+        return steps
+
+    def _is_beyond(self, wall: Wall, theta: np.ndarray) -> bool:
+        """Whether it breaks the tolerance or, without one, is within the cap."""
+        if self.job.tolerance is not None:
+            return self.exam.shortfall(wall.scores(theta, self.exam.features)).bound > self.job.tolerance
+        cap = self.job.options.max_two_qubit
+        return cap is not None and self.native(wall.model(theta)).two_qubit_count <= cap
