@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from qnnc.api.compressing import compress
 from qnnc.api.reading import load
-from qnnc.compiler.compiling import Compilation
+from qnnc.compiler.compiling import Compilation, compile_model
 from qnnc.errors import InputError, ValidationError
 from qnnc.integrations.stretches import MODEL_OPTIONS
 from qnnc.model import Gate, Layout, Model
 from qnnc.passes.blocks.draft import Draft, unpermuted
 from qnnc.passes.blocks.offers import LONE_LINK_DISTANCE
+from qnnc.passes.options import Options
 from qnnc.targets import Target
 from qnnc.targets.calibration import GateFigures, QubitFigures
 from qnnc.targets.lowering import lower_gates
@@ -73,7 +73,7 @@ def for_outputs(circuit: Any, target: Target, options: Mapping[str, Any]) -> tup
     """The circuit's model, and a compiled one that is no wider and is read in the same way."""
     teacher, data, validation = load(circuit, **{name: options.get(name) for name in MODEL_OPTIONS})
     rest = {name: value for name, value in options.items() if name not in MODEL_OPTIONS}
-    student = _within_width(teacher, target, {**rest, "data": data, "validation": validation}).model
+    student = _within_width(teacher, target, rest, data=data, validation=validation).model
     if (student.observables, student.head) != (teacher.observables, teacher.head):
         raise ValidationError("the compiled circuit is read in another way than the original")
     return teacher, student
@@ -104,9 +104,9 @@ def _model_of(gates: Sequence[Gate]) -> Model:
     return model.with_fields(qubits=qubits, readout=qubits)
 
 
-def _within_width(model: Model, target: Target, options: Mapping[str, Any]) -> Compilation:
+def _within_width(model: Model, target: Target, options: Mapping[str, Any], **rows: Any) -> Compilation:
     """A transpiler's circuit has no spare wire for swaps to pass through, so a result may use none."""
-    result, width = compress(model, target=target, **options), len(model.qubits)
+    result, width = compile_model(model, target, Options(**options), **rows), len(model.qubits)
     if len(result.model.qubits) <= width:
         return result
     patches = [region.qubits for region in sorted(regions(target, width, 2), key=lambda r: -len(r.edges))]
@@ -115,7 +115,7 @@ def _within_width(model: Model, target: Target, options: Mapping[str, Any]) -> C
     patch = replace(
         target, qubits={q: target.qubits[q] for q in sorted(inside)}, sites=sites, backend_name=None
     )
-    return compress(model, target=patch, **options)
+    return compile_model(model, patch, Options(**options), **rows)
 
 
 def _largest_parts(target: Target, width: int) -> set[int]:

@@ -1,6 +1,7 @@
 """Files that fuzzing found, and other corners of the readers and writers."""
 
 import io
+import os
 
 import cirq
 import numpy as np
@@ -18,7 +19,7 @@ from qnnc.model import Gate, Model
 from qnnc.targets import load_target
 
 
-def test_any_damaged_byte_of_a_qpy_file_is_read_or_quietly_refused(capfd):
+def test_any_damaged_byte_of_a_qpy_file_is_read_or_refused():
     circuit, file = QuantumCircuit(2), io.BytesIO()
     circuit.rx(2 * Parameter("x0"), 0)
     circuit.cx(0, 1)
@@ -32,7 +33,18 @@ def test_any_damaged_byte_of_a_qpy_file_is_read_or_quietly_refused(capfd):
         else:
             assert cirq.parameter_names(source.circuit) <= set(source.symbols)
     assert refused
-    assert not capfd.readouterr().err
+
+
+def test_a_panic_in_qiskit_is_refused_without_its_printout(monkeypatch, capfd):
+    def panic(file):
+        os.write(2, b"thread panicked")
+        raise BaseException("index out of bounds")
+
+    monkeypatch.setattr("qiskit.qpy.load", panic)
+    with pytest.raises(InputError, match="cannot load"):
+        qpy.loads(qpy.dumps(Model.from_gates([], [], 1)))
+    os.write(2, b"later")
+    assert capfd.readouterr().err == "later"
 
 
 @pytest.mark.parametrize("number", ["1e308", "9" * 400])

@@ -140,3 +140,11 @@ def test_refusals():
         qnnc.transformer(block(NAMED), target=Lattice())
     with pytest.raises(qnnc.InputError, match="no layout"):
         qnnc.transformer(block(NAMED), permute=True)
+
+
+def test_an_angle_that_no_file_could_hold_passes_through():
+    (a, b), point = cirq.LineQubit.range(2), {"x": 0.3, "y": -0.8}
+    layer = [cirq.CX(a, b), cirq.rx(0.3)(a), cirq.ry(0.2)(b)]
+    circuit = cirq.Circuit(cirq.rx(sympy.atan2(*sympy.symbols("x y")))(a), [layer] * 5)
+    before, after = (cirq.resolve_parameters(c, point) for c in (circuit, qnnc.transformer(circuit)))
+    cirq.testing.assert_allclose_up_to_global_phase(after.unitary(), before.unitary(), atol=1e-4)
