@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _FEW_VALUES = 8
+_MARGIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,4 +56,7 @@ class Jitter:
         )
         for k, seen in self.levels.items():
             moved[:, k] = seen[abs(moved[:, k, None] - seen).argmin(1)]
-        return np.where(self.is_valid(moved)[:, None], moved, features)
+        # A row from well outside the range stays as it is: a copy inside would not stand for it.
+        margin = _MARGIN * (self.high - self.low)
+        is_near = ((self.low - margin <= features) & (features <= self.high + margin)).all(1)
+        return np.where((is_near & self.is_valid(moved))[:, None], moved, features)

@@ -7,7 +7,7 @@ from qiskit import QuantumCircuit
 import qnnc
 from qnnc.errors import InputError
 from qnnc.model import Gate, Model
-from tests.models import layered_teacher, rows_for
+from tests.models import answers, layered_teacher, rows_for
 
 
 def test_a_circuit_without_gates_compiles():
@@ -57,3 +57,19 @@ def test_numbers_too_large_to_work_with_are_refused(features, labels, cause):
     rows = rows_for(teacher, 20, labelled=True)
     with pytest.raises(InputError, match=cause):
         qnnc.compress(teacher, target="ibm", data=(rows.features * features, rows.labels * labels))
+
+
+def test_a_few_labels_do_not_overrule_the_teacher():
+    teacher = layered_teacher(layers=1, scores=2, seed=3)
+    rows = rows_for(teacher, 12, labelled=True)
+    result = qnnc.compress(teacher, target="ibm", data=(rows.features, 1 - rows.labels), recipe="retune")
+    assert (answers(result.model, rows.features) == rows.labels).mean() > 0.9
+
+
+def test_validation_rows_beyond_the_data_are_not_judged_by_copies_inside_it():
+    teacher = layered_teacher(scores=2, seed=3)
+    features = rows_for(teacher, 200).features
+    result = qnnc.compress(
+        teacher, target="ibm", data=features / 50, validation=2 * features, tolerance=0.1, recipe="fast"
+    )
+    assert (answers(result.model, 2 * features) != answers(teacher, 2 * features)).mean() <= 0.1

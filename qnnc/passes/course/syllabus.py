@@ -23,6 +23,7 @@ from qnnc.passes.job import Job
 _TEACHER_WORK = 1.5e8  # rows times work a row: a few seconds
 _REAL_ROWS, _POOL_ROWS = 6000, 12_000
 _SOFTNESS = 0.05
+_COACHED_ROWS = 20  # fewer labels mislead more than they teach, so then the teacher alone is followed
 
 
 class Drill(NamedTuple):
@@ -62,7 +63,7 @@ class Syllabus:
         self.sharpness = 1.0
         taught = self.teacher_scores(self.real.features)
         self.coach = None
-        if job.keep == "accuracy":
+        if job.keep == "accuracy" and not (self.classifies and len(self.real) < _COACHED_ROWS):
             assert self.real.labels is not None
             self.coach = Coach.fit(
                 self.real.features, self.real.labels, taught, classifies=self.classifies, load=self.load
