@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -27,8 +28,10 @@ from qnnc.targets.losses import losses
 from qnnc.targets.lowering import lower_gates
 
 _BEST_SECONDS, _SMALLEST_SECONDS = 4.5, 14.0  # nominal, for up to four qubits
+_NATS_A_LINK, _SHARE_A_LINK = 0.0025, 0.01
 _MAX_CONTRASTS = 10
 _NARROW = 5
+_GLANCE = 0.12
 
 
 def distil(
@@ -47,6 +50,9 @@ def distil(
     school = _School(job, candidates[0].model)
     if job.tolerance is not None and school.teacher.width > _NARROW and (pick := choose(job, candidates)):
         school.most = min(school.most, max(pick.model.two_qubit_count - 1, 0))
+        # Growth seldom reaches a wide teacher's outputs, or beats what thinning has found.
+        if school.teacher.width > _NARROW + 1 and (job.keep == "outputs" or pick.fitted):
+            effort *= _GLANCE
     front = school.smallest(effort, rows) if job.tolerance is not None else school.best(effort, rows)
     students, least = list[Student](), np.inf
     for _, student in sorted(front.items()):
@@ -80,9 +86,13 @@ class _School:
             return {}
         search = self._search(self._row_lesson(rows), self.moves, _BEST_SECONDS * effort, (8, 20, 60))
         scores = self.syllabus.pool[1]
-        floor = 0.05 if self.syllabus.classifies else 1e-3 * float(scores.var(0).sum()) + 1e-30
+        floor = 1e-3 * float(scores.var(0).sum()) + 1e-30  # a squared error too small to matter
+
+        def in_links(loss: float) -> float:
+            return loss / _NATS_A_LINK if self.syllabus.classifies else math.log(loss + floor) / _SHARE_A_LINK
+
         cap = None if self.cap is None else min(self.cap, self.most)
-        strategies.best_at_each_size(search, bare, most=self.most, cap=cap, floor=floor)
+        strategies.best_at_each_size(search, bare, most=self.most, cap=cap, in_links=in_links)
         return search.polished(self._row_lesson(len(scores)))
 
     def smallest(self, effort: float, rows: int) -> dict[int, Student]:
