@@ -18,6 +18,7 @@ from qnnc.targets import Target
 
 _SLACK = 1e-6
 _PROBES = 8
+_WIDE = 16  # beyond this, a distance takes seconds for each row
 _REREAD_GATES = 2000
 
 
@@ -34,7 +35,7 @@ def check(job: Job, pick: Candidate) -> Findings:
     features = probe_rows(job.teacher, job.held_out or job.data)
     findings = check_model(pick.model, job.target, features)
     if job.keep == "unitary":
-        _check_distance(job, pick, features[:2], findings)
+        _check_distance(job, pick, features[: 1 if len(job.teacher.qubits) > _WIDE else 2], findings)
     elif pick.bound is not None:
         _check_outputs(job, pick, features[:_PROBES], findings)
     return findings

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from qnnc.engine import statevector
 from qnnc.errors import InputError
 from qnnc.fitting import simulate
 from qnnc.fitting.translate import translate
@@ -111,7 +112,10 @@ class _Search:
         circuit, readout, _ = translate(model)
         if not simulate.fits(circuit, readout):
             return 0
-        fit = nominal_seconds(simulate.assemble(circuit, readout, 1)) * 2
+        sharing = max(
+            1, readout.size / len(statevector.parts(circuit, readout))
+        )  # each is differentiated alone
+        fit = nominal_seconds(simulate.assemble(circuit, readout, 1)) * (1 + sharing)
         rows = int(np.clip(self.seconds / 400 / fit, *_ROWS))
         return rows if rows * fit * _FEWEST_FITS < self.seconds and self.syllabus.row_limit > rows / 2 else 0
 
