@@ -16,7 +16,7 @@ from qnnc.passes.course import Course, course
 from qnnc.passes.course.exam import Shortfall, standard_error
 from qnnc.passes.job import Candidate, Job
 
-_GIVEN_UP = (0.004, 0.009)  # the least and most accuracy or agreement that a smaller circuit may cost
+_GIVEN_UP = (0.002, 0.009)  # the least and most accuracy or agreement that a smaller circuit may cost
 
 
 class Mark:
@@ -99,10 +99,11 @@ def choose(job: Job, candidates: Sequence[Candidate]) -> Candidate | None:
 
 
 def _is_close(job: Job, candidate: Candidate, best: Candidate) -> bool:
-    """Within one paired standard error."""
+    """Within the paired standard error that the held-out rows would have."""
     gaps = mark(job, best).merits - mark(job, candidate).merits
     limits = _GIVEN_UP if course(job).syllabus.classifies else (0, math.inf)
-    return bool(gaps.mean() <= np.clip(standard_error(gaps), *limits))
+    error = standard_error(gaps) * math.sqrt(len(gaps) / len(course(job).exam.real))
+    return bool(gaps.mean() <= np.clip(error, *limits))
 
 
 def _size(candidate: Candidate) -> int:

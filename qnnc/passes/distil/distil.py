@@ -28,7 +28,7 @@ from qnnc.targets.losses import losses
 from qnnc.targets.lowering import lower_gates
 
 _BEST_SECONDS, _SMALLEST_SECONDS = 4.5, 14.0  # nominal, for up to four qubits
-_NATS_A_LINK, _SHARE_A_LINK = 0.0025, 0.01
+_NATS_A_LINK, _SHARE_A_LINK = 0.003, 0.01
 _MAX_CONTRASTS = 10
 _NARROW = 5
 _GLANCE = 0.12

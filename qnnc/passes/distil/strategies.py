@@ -10,22 +10,23 @@ from functools import cache
 from qnnc.passes.distil.search import Search
 from qnnc.passes.distil.student import Student
 
-_LINK_PRICE = 0.008  # the share of the loss that a link must remove to be worth refining
 _LOOKAHEAD = 6
 _WIDEST_LAYERED = 6
 _PATIENCE = 5  # walks in a row that may gain nothing
 
 
-def best_at_each_size(search: Search, bare: Student, *, most: int, cap: int | None, floor: float) -> None:
+def best_at_each_size(
+    search: Search, bare: Student, *, most: int, cap: int | None, in_links: Callable[[float], float]
+) -> None:
     """Grows while links pay, then improves the sizes near the likely pick.
 
     Args:
         most: the largest size worth having.
-        floor: a loss too small to matter.
+        in_links: a loss, in units of what one link must remove to be worth refining.
     """
 
     def price(size: int) -> float:
-        return math.log(search.front[size].loss + floor) + _LINK_PRICE * size * (cap is None)
+        return in_links(search.front[size].loss) + size * (cap is None)
 
     def focus() -> int:
         return min(
@@ -40,9 +41,7 @@ def best_at_each_size(search: Search, bare: Student, *, most: int, cap: int | No
 
     search.walk(_fresh(search, bare), races=60, up=True, until=grown_enough)
     first_walk, prices = search.spent, [price(focus())]
-    while search.has_left() and (
-        len(prices) <= _PATIENCE or prices[-1 - _PATIENCE] - prices[-1] > _LINK_PRICE / 2
-    ):
+    while search.has_left() and (len(prices) <= _PATIENCE or prices[-1 - _PATIENCE] - prices[-1] > 0.5):
         size = focus()
         if len(prices) % 2 == 0 and search.budget - search.spent > first_walk:
             _out_and_back(search, _fresh(search, bare), min(most, size + 2), size - 2)
