@@ -152,7 +152,9 @@ def _add_request(rng, job):
         labelled, shape = "head" in options and rng.random() < 0.6, pick(rng, *["plain"] * 4, *_SHAPES)
         options["data"] = _rows(rng, job, pick(rng, 1, 2, 5, 12, 60, 60, 150), shape, labelled)
         if rng.random() < 0.5:
-            options["validation"] = _rows(rng, job, pick(rng, 1, 5, 20, 20), shape, labelled)
+            options["validation"] = _rows(
+                rng, job, pick(rng, 1, 5, 20, 20), pick(rng, shape, "plain"), labelled
+            )
         modes += [None, None, None, "predictions"] * ("head" in options)
     options |= {
         "keep": pick(rng, *modes),

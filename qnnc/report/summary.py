@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from qnnc.compiler.figures import Assessment, Estimate, Point, Report
+from qnnc.passes.course.exam import FEW_ROWS
 
 Table = list[tuple[str, ...]]
 """The first row is the header."""
@@ -222,6 +223,13 @@ def _evidence(report: Report) -> str:
     if promise.certified:
         seen = "" if promise.measured is None else f"; the check measured {promise.measured:.3g}"
         return f"The {promise.measure} is certified at {promise.bound:.3g} or less for every input{seen}."
+    if report.is_exact:
+        return f"Without noise it gives the teacher's own outputs, so the {promise.measure} is 0."
+    if report.rows and report.rows.held_out < FEW_ROWS:
+        return (
+            f"Without noise, on fitted rows and synthetic rows near them, the {promise.measure} is at most "
+            f"{promise.bound:.3g}. Too few rows were held out to say that of any others."
+        )
     seen = (
         ""
         if promise.measured is None
@@ -231,6 +239,6 @@ def _evidence(report: Report) -> str:
         f"Without noise, on held-out rows and synthetic rows near them, the {promise.measure} is "
         f"{seen}at most {promise.bound:.3g} with 90% confidence."
     )
-    if promise.allowance and not report.is_exact:
+    if promise.allowance:
         text += f" That allows {promise.allowance:.3g} for the teacher having been trained on those rows."
     return text

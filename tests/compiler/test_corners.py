@@ -73,3 +73,10 @@ def test_validation_rows_beyond_the_data_are_not_judged_by_copies_inside_it():
         teacher, target="ibm", data=features / 50, validation=2 * features, tolerance=0.1, recipe="fast"
     )
     assert (answers(result.model, 2 * features) != answers(teacher, 2 * features)).mean() <= 0.1
+
+
+def test_one_row_claims_no_confidence():
+    teacher = layered_teacher(scores=0)
+    summary = qnnc.compress(teacher, target="ibm", data=rows_for(teacher, 1), recipe="fast").summary()
+    assert "Compressed to 0" in summary
+    assert "confidence" not in summary
