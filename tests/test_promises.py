@@ -25,7 +25,7 @@ from qnnc.model.gates import elementary
 from qnnc.resources import data_folder
 from tests.random_jobs import DEVICES, RECIPE, random_job
 
-SEEDS = range(*map(int, os.environ.get("PROMISE_SEEDS", "0:30").split(":")))
+SEEDS = range(*map(int, os.environ.get("PROMISE_SEEDS", "0:60").split(":")))
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
