@@ -18,6 +18,7 @@ from qnnc.compiler.reporting import frontier_of, report
 from qnnc.errors import InputError
 from qnnc.fitting.simulate import thread_limit
 from qnnc.model import Dataset, Model
+from qnnc.passes.blocks.draft import refuse_stranded
 from qnnc.passes.choice import choose, eligible, error_bound
 from qnnc.passes.exact import exact_compile
 from qnnc.passes.homing import homed
@@ -59,11 +60,13 @@ def compile_model(
         start = Candidate(native, "exact compile", bound=0.0)
         exact = homed(job, start)
         found = [homed(job, c) for c in run_recipe(stages, job, [start]) if c is not start]
-        candidates = found if options.ansatz is not None else [exact, *found]
+        candidates = list(filter(None, [exact if options.ansatz is None else None, *found]))
+        if not candidates and exact is None:
+            refuse_stranded(job)
         pick = choose(job, candidates) or _refuse(job, candidates)
         clock.report("Checking", 0.0)
         frontier = frontier_of(job, candidates, pick)
-        figures = report(job, exact, pick, frontier, check(job, pick), began)
+        figures = report(job, exact or start, pick, frontier, check(job, pick), began)
     return Compilation(pick.model, job.teacher, target, tuple(c.model for c in frontier), figures)
 
 

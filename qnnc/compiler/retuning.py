@@ -15,6 +15,7 @@ from qnnc.errors import InputError
 from qnnc.fitting import simulate
 from qnnc.fitting.translate import translate
 from qnnc.model import Dataset, Model
+from qnnc.passes.blocks.draft import refuse_stranded
 from qnnc.passes.choice import choose, error_bound
 from qnnc.passes.exact import exact_compile
 from qnnc.passes.homing import homed
@@ -42,8 +43,8 @@ def retune_model(
             rows = unseen or data
             job = Job(teacher, target, options, keep, old.promise.tolerance, pool, None, rows, bool(unseen))
         native = exact_compile(teacher, target, keep_unitary=keep == "unitary", seed=options.seed)
-        exact = homed(job, Candidate(native, "exact compile", bound=0.0))
-        start = exact if old.is_exact else homed(job, _moved(saved, job))
+        exact = homed(job, Candidate(native, "exact compile", bound=0.0)) or refuse_stranded(job)
+        start = exact if old.is_exact else homed(job, _moved(saved, job)) or refuse_stranded(job)
         candidates = _refitted(job, start) if refits else [start]
         pick = choose(job, candidates) or min(candidates, key=lambda c: error_bound(job, c))
         frontier = frontier_of(job, candidates, pick)

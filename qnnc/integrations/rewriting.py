@@ -146,7 +146,9 @@ def _routed_in_place(gates: Sequence[Gate], target: Target) -> list[Gate]:
                 routed.append(Gate("swap", (a, b)))
         routed.append(gate.on(place))
     layout = Layout(tuple(place), tuple(place.values()))
-    return list(unpermuted(Draft(routed, tuple(place), (), layout), target).gates)
+    draft = unpermuted(Draft(routed, tuple(place), (), layout), target)
+    assert draft is not None  # the swaps above lead back
+    return list(draft.gates)
 
 
 def _path(start: int, end: int, own: set[int], target: Target) -> list[int]:

@@ -80,3 +80,9 @@ def test_one_row_claims_no_confidence():
     summary = qnnc.compress(teacher, target="ibm", data=rows_for(teacher, 1), recipe="fast").summary()
     assert "Compressed to 0" in summary
     assert "confidence" not in summary
+
+
+def test_a_swap_that_no_coupler_can_undo_is_refused():
+    model = Model.from_gates([Gate("swap", (0, 1))], [], 2)
+    with pytest.raises(InputError, match="cannot end where they started"):
+        qnnc.compress(model, target="fake_kyoto", keep="unitary", permute=False, recipe="retune")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NoReturn
 
 import networkx as nx
 import numpy as np
@@ -79,11 +80,15 @@ def starting_points(job: Job, exact: Model) -> list[Draft]:
     if may_permute(job):
         return drafts
     if not (drafts := [found for draft in drafts if (found := unpermuted(draft, job.target))]):
-        raise InputError(
-            f"the circuit swaps qubits that no couplers of {job.target.name} join, so they cannot end "
-            "where they started; allow a permutation, or choose another target"
-        )
+        refuse_stranded(job)
     return drafts
+
+
+def refuse_stranded(job: Job) -> NoReturn:
+    raise InputError(
+        f"the circuit swaps qubits that no couplers of {job.target.name} join, so they cannot end "
+        "where they started; allow a permutation, or choose another target"
+    )
 
 
 def may_permute(job: Job) -> bool:
@@ -102,7 +107,7 @@ def unpermuted(draft: Draft, target: Target) -> Draft | None:
     graph = _coupled(draft.qubits, target)
     apart = [(a, b) for a, b in home.items() if not nx.has_path(graph, a, b)]
     if apart:
-        device = _coupled(target.live_qubits, target)
+        device = _coupled(sorted(target.live_qubits), target)
         if not all(nx.has_path(device, *pair) for pair in apart):
             return None
         paths = (nx.shortest_path(device, *pair) for pair in apart)
