@@ -50,9 +50,8 @@ def distil(
     school = _School(job, candidates[0].model)
     if job.tolerance is not None and school.teacher.width > _NARROW and (pick := choose(job, candidates)):
         school.most = min(school.most, max(pick.model.two_qubit_count - 1, 0))
-        # Growth seldom reaches a wide teacher's outputs, or beats what thinning has found.
-        if school.teacher.width > _NARROW + 1 and (job.keep == "outputs" or pick.fitted):
-            effort *= _GLANCE
+        if school.teacher.width > _NARROW + 1 and job.keep == "outputs":
+            effort *= _GLANCE  # growth seldom reaches a wide teacher's outputs
     front = school.smallest(effort, rows) if job.tolerance is not None else school.best(effort, rows)
     students, least = list[Student](), np.inf
     for _, student in sorted(front.items()):

@@ -52,7 +52,8 @@ def thin(job: Job, candidates: Sequence[Candidate], *, effort: float = 1.0) -> l
         return found
     unrouted = exact_compile(job.teacher, load_target("ibm"), keep_unitary=False)
     seconds = effort * min(_SECONDS + _SECONDS_A_GATE * unrouted.two_qubit_count, _MOST_SECONDS)
-    if _is_routed(candidates[0].model, unrouted):
+    is_beaten = _start(job, found).two_qubit_count < unrouted.two_qubit_count / 3
+    if _is_routed(candidates[0].model, unrouted) and not is_beaten:
         search = _Search(job, partial(exact_compile, target=job.target, keep_unitary=False), 0.7 * seconds)
         found += search.run(unrouted)
         if job.tolerance is not None and len(found) > len(candidates) and not job.clock.expired():
