@@ -22,6 +22,7 @@ from qnnc.passes.job import Job
 
 _TEACHER_WORK = 1.5e8  # rows times work a row: a few seconds
 _REAL_ROWS, _POOL_ROWS = 6000, 12_000
+_USEFUL_ROWS = 512  # a costly teacher gets longer to label this many
 _SOFTNESS = 0.05
 _COACHED_ROWS = 20  # fewer labels mislead more than they teach, so then the teacher alone is followed
 
@@ -55,7 +56,8 @@ class Syllabus:
         self.classifies = self.has_head and job.teacher.head is not None and job.teacher.head.is_classifier
         circuit, readout, self._columns = translate(job.teacher)
         self._program = simulate.assemble(circuit, readout, _POOL_ROWS)
-        self.row_limit = max(32, int(8 * _TEACHER_WORK / self._program.work()))
+        affordable = 8 * _TEACHER_WORK / self._program.work()
+        self.row_limit = int(max(32, affordable, min(5 * affordable, _USEFUL_ROWS)))
         self.real = job.data[: min(_REAL_ROWS, self.row_limit)]
         self.load = _parameter_count(job.teacher) / (
             len(job.data) + (0 if job.validated else len(job.held_out or ()))

@@ -66,8 +66,10 @@ class Bricks:
                 continue
             for name, qubits, slot in _gates_of(item.qubits, range(item.first, item.first + 3)):
                 place = (KINDS[name], wires[qubits[0]], wires[qubits[-1]])
-                if not (slot and idle[slot[0]]):
-                    steps.append(Step(*place, parameter=slot[0], factor=1.0) if slot else Step(*place))
+                if not slot:
+                    steps.append(Step(*place))
+                elif not idle[parameter := int(slot[0])]:
+                    steps.append(Step(*place, parameter=parameter, factor=1.0))
         return Circuit.of(steps, len(wires))
 
     def gates(self, theta: np.ndarray) -> Iterator[Gate]:
