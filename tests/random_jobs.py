@@ -149,7 +149,10 @@ def _add_request(rng, job):
         weights, bias = rng.normal(size=(scores, len(job.observables))), 0.2 * rng.normal(size=scores)
         options["head"] = {"weights": scale * weights, "bias": scale * bias}
     if job.inputs and rng.random() < 0.85:
-        labelled, shape = "head" in options and rng.random() < 0.6, pick(rng, *["plain"] * 4, *_SHAPES)
+        labelled, shape = (
+            "head" in options and pick(rng, 0, 0, 0, 0, *range(1, 7)),
+            pick(rng, *["plain"] * 4, *_SHAPES),
+        )
         options["data"] = _rows(rng, job, pick(rng, 1, 2, 5, 12, 60, 60, 150), shape, labelled)
         if rng.random() < 0.5:
             options["validation"] = _rows(
@@ -180,11 +183,12 @@ _SHAPES = {
 
 
 def _rows(rng, job, count, shape, labelled):
+    """`labelled` is 0 for no labels, 1 for a single one, 2 for the teacher's distorted, or else its own."""
     features = _SHAPES[shape](rng.uniform(-1, 1, (count, len(job.inputs))))
     if not labelled:
         return features, None
     head = job.options["head"]
     scores = job.outputs(features) @ head["weights"].T + head["bias"]
     if scores.shape[1] == 1:
-        return features, scores[:, 0] * pick(rng, 1, 1, 0, 1e6) + 0.25
-    return features, pick(rng, *[scores.argmax(1)] * 3, np.zeros(count, int), rng.integers(2, size=count))
+        return features, scores[:, 0] * {1: 0, 2: 1e6}.get(labelled, 1) + 0.25
+    return features, {1: np.zeros(count, int), 2: scores.argmin(1)}.get(labelled, scores.argmax(1))

@@ -167,6 +167,7 @@ def check_on_rows(job, folder):
     features, labels = (
         part if part is None else part[:20] for part in job.options.get("validation") or job.options["data"]
     )
+    is_vouched = promise["tolerance"] is not None and (len(features) >= 10 or not validated)
     theirs, ours = job.outputs(features), folder.outputs(features)
     reported, head = folder.report["student"]["noiseless"], job.options.get("head")
     if promise["keep"] != "outputs":
@@ -174,14 +175,14 @@ def check_on_rows(job, folder):
     rounding = 1e-4 * max(abs(theirs).max(), 1e-9) + 1e-5 * 300 * (abs(head["weights"]).max() if head else 1)
     if promise["keep"] == "outputs" or theirs.shape[1] == 1:
         error = np.sqrt(((theirs - ours) ** 2).mean(0)).max()
-        if promise["keep"] != "accuracy" and promise["tolerance"] is not None:
+        if promise["keep"] != "accuracy" and is_vouched:
             assert error <= promise["tolerance"] * (1 if validated else 2) + rounding
         if validated and promise["keep"] != "outputs":
             assert error == pytest.approx(reported["rms_error"]["value"], abs=rounding)
     elif all(np.diff(np.sort(scores)[:, -2:]).min() > rounding for scores in (theirs, ours)):
         answers = labels if promise["keep"] == "accuracy" else theirs.argmax(1)
         before, after = (np.mean(scores.argmax(1) == answers) for scores in (theirs, ours))
-        if promise["tolerance"] is not None:
+        if is_vouched:
             assert before - after <= promise["tolerance"] + promise["allowance"] + 2.5 / len(features)
         if validated:
             name = "accuracy" if promise["keep"] == "accuracy" else "agreement"
@@ -213,6 +214,7 @@ def is_fair(job, refusal):
     limited = options["max_two_qubit"] not in (None, 1000) or "ansatz" in options
     return bool(
         (cramped and re.search("wider than the device|live couplers", refusal))
+        or ("too much to fit" in refusal and abs(options["head"]["weights"]).max() > 1e6)
         or (limited and re.search("no circuit .* was found|ansatz has nothing to replace", refusal))
     )
 

@@ -55,8 +55,16 @@ class Jitter:
             self.low, self.high
         )
         for k, seen in self.levels.items():
-            moved[:, k] = seen[abs(moved[:, k, None] - seen).argmin(1)]
-        # A row from well outside the range stays as it is: a copy inside would not stand for it.
-        margin = _MARGIN * (self.high - self.low)
-        is_near = ((self.low - margin <= features) & (features <= self.high + margin)).all(1)
-        return np.where((is_near & self.is_valid(moved))[:, None], moved, features)
+            moved[:, k] = _nearest(seen, moved[:, k])
+        return np.where((self._covers(features) & self.is_valid(moved))[:, None], moved, features)
+
+    def _covers(self, features: np.ndarray) -> np.ndarray:
+        """A row far from the data's range or levels stays as it is: a copy there would not stand for it."""
+        inside = features.clip(self.low, self.high)
+        for k, seen in self.levels.items():
+            inside[:, k] = _nearest(seen, inside[:, k])
+        return (abs(inside - features) <= _MARGIN * (self.high - self.low)).all(1)
+
+
+def _nearest(levels: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return levels[abs(values[:, None] - levels).argmin(1)]

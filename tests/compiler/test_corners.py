@@ -1,5 +1,6 @@
 """Corner cases that once went wrong."""
 
+import numpy as np
 import pytest
 import sympy
 from qiskit import QuantumCircuit
@@ -66,11 +67,12 @@ def test_a_few_labels_do_not_overrule_the_teacher():
     assert (answers(result.model, rows.features) == rows.labels).mean() > 0.9
 
 
-def test_validation_rows_beyond_the_data_are_not_judged_by_copies_inside_it():
+@pytest.mark.parametrize("narrowed", [lambda x: x / 50, lambda x: 2 * np.sign(x)], ids=["range", "levels"])
+def test_validation_rows_beyond_the_data_are_not_judged_by_copies_inside_it(narrowed):
     teacher = layered_teacher(scores=2, seed=3)
     features = rows_for(teacher, 200).features
     result = qnnc.compress(
-        teacher, target="ibm", data=features / 50, validation=2 * features, tolerance=0.1, recipe="fast"
+        teacher, target="ibm", data=narrowed(features), validation=2 * features, tolerance=0.1, recipe="fast"
     )
     assert (answers(result.model, 2 * features) != answers(teacher, 2 * features)).mean() <= 0.1
 
