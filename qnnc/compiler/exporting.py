@@ -3,10 +3,10 @@
 import time
 from dataclasses import replace
 
+from qnnc.compiler.changes import head_retrained, inputs_rescaled, symbolic_angles
 from qnnc.compiler.checking import check
 from qnnc.compiler.compiling import Compilation
 from qnnc.compiler.figures import Assessment, Changes, Point, Report
-from qnnc.compiler.reporting import symbolic_angles
 from qnnc.errors import InputError
 from qnnc.model import Model
 from qnnc.passes.job import Candidate, Job
@@ -65,8 +65,8 @@ def export_point(made: Compilation, index: int) -> Compilation:
 def _changes(made: Compilation, model: Model, point: Point) -> Changes:
     scores = point.noiseless
     return Changes(
-        head_retrained=(model.head, model.observables) != (made.teacher.head, made.teacher.observables),
-        inputs_rescaled=point.inputs_rescaled,
+        head_retrained=head_retrained(made.teacher, model),
+        inputs_rescaled=inputs_rescaled(made.teacher, model),
         teacher_angles=made.report.changes.teacher_angles,
         student_angles=symbolic_angles(model),
         changed_rows=round((1 - scores.agreement.value) * scores.rows)

@@ -6,18 +6,16 @@ import math
 import time
 from dataclasses import asdict
 from importlib.metadata import version
-from typing import Any
 
 import numpy as np
 
 import qnnc
 from qnnc.compiler.assessing import Assessor
+from qnnc.compiler.changes import head_retrained, inputs_rescaled, symbolic_angles
 from qnnc.compiler.checking import Findings
 from qnnc.compiler.figures import Changes, Point, Promise, Report, Rows
 from qnnc.compiler.scoring import scores
 from qnnc.fitting.noise import shot_variances
-from qnnc.model import Model
-from qnnc.model.angles import is_symbolic
 from qnnc.passes.choice import error_bound, mark
 from qnnc.passes.course import course
 from qnnc.passes.course.exam import CONFIDENCE, FEW_ROWS
@@ -132,7 +130,7 @@ def _point(job: Job, candidate: Candidate, *, picked: bool) -> Point:
         error=None if job.certified else mark(job, candidate).shortfall.estimate,
         shown=candidate.shown,
         is_exact=candidate.origin == "exact compile",
-        inputs_rescaled=job.rescales_inputs and candidate.fitted,
+        inputs_rescaled=inputs_rescaled(job.teacher, model),
         **found,
     )
 
@@ -152,8 +150,8 @@ def _changes(job: Job, pick: Candidate) -> Changes:
             answers.append((int(rows.numbers[k]) + 1, str(names[before[k]]), str(names[after[k]]), label))
         changed = len(answers)
     return Changes(
-        head_retrained=(model.head, model.observables) != (teacher.head, teacher.observables),
-        inputs_rescaled=job.rescales_inputs and pick.fitted,
+        head_retrained=head_retrained(teacher, model),
+        inputs_rescaled=inputs_rescaled(teacher, model),
         teacher_angles=symbolic_angles(teacher),
         student_angles=symbolic_angles(model),
         changed_rows=changed,
@@ -182,14 +180,6 @@ def _notes(job: Job) -> list[str]:
             "near the data."
         )
     return notes
-
-
-def symbolic_angles(model: Model) -> list[str]:
-    """In the order of their inputs."""
-    place = {name: k for k, name in enumerate(model.inputs)}
-    angles: list[Any] = [angle for gate in model.gates for angle in gate.angles if is_symbolic(angle)]
-    angles.sort(key=lambda angle: sorted(place[symbol.name] for symbol in angle.free_symbols))
-    return [str(angle.evalf(4)) for angle in angles[:_LISTED_ANSWERS]]
 
 
 def _finite(value: float) -> float | None:

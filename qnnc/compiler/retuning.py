@@ -2,7 +2,6 @@
 
 import time
 from contextlib import suppress
-from dataclasses import replace
 
 from qnnc import validation
 from qnnc.compiler.checking import check, probe_rows
@@ -45,7 +44,7 @@ def retune_model(
         native = exact_compile(teacher, target, keep_unitary=keep == "unitary", seed=options.seed)
         exact = homed(job, Candidate(native, "exact compile", bound=0.0)) or refuse_stranded(job)
         start = exact if old.is_exact else homed(job, _moved(saved, job)) or refuse_stranded(job)
-        candidates = _refitted(job, start) if refits else [start]
+        candidates = run_recipe(read_recipe("retune"), job, [start]) if refits else [start]
         pick = choose(job, candidates) or min(candidates, key=lambda c: error_bound(job, c))
         frontier = frontier_of(job, candidates, pick)
         figures = _continued(report(job, exact, pick, frontier, check(job, pick), began), old, job)
@@ -58,7 +57,7 @@ def _moved(saved: Compilation, job: Job) -> Candidate:
         features = probe_rows(saved.model, job.held_out)[:8]
         validation.check_agreement(model, features, simulate.outputs(saved.model, features))
     bound = old.promise.bound if old.promise.certified else None
-    return Candidate(model, "moved", bound, shown=True, fitted=old.changes.inputs_rescaled)
+    return Candidate(model, "moved", bound, shown=True)
 
 
 def _native(model: Model, job: Job) -> Model:
@@ -68,13 +67,6 @@ def _native(model: Model, job: Job) -> Model:
         if all(map(job.target.supports, placed.gates)):
             return placed
     return exact_compile(model, job.target, keep_unitary=job.keep == "unitary", seed=job.options.seed)
-
-
-def _refitted(job: Job, start: Candidate) -> list[Candidate]:
-    # `finetune` passes over a candidate that is marked as fitted, when there is a tolerance.
-    fresh = replace(start, fitted=False) if job.tolerance is not None else start
-    tuned = run_recipe(read_recipe("retune"), job, [fresh])
-    return [start, *(candidate for candidate in tuned if candidate is not fresh)]
 
 
 def _continued(new: Report, old: Report, job: Job) -> Report:
