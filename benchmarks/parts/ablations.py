@@ -59,7 +59,7 @@ ABLATIONS = {
         {
             f"{_DISTIL}.lesson.Fading.variances": lambda student: np.zeros(len(student.reads)),
             "qnnc.passes.finetune.shot_variances": _no_variances,
-            "qnnc.passes.course.workshop.shot_variances": _no_variances,
+            "qnnc.passes.course.tuner.shot_variances": _no_variances,
         },
     ),
     "finetune": Ablation("fine-tuning under noise", without_pass="finetune"),

@@ -30,7 +30,6 @@ PERCEPTRONS = {
     "fig4c": f"e:01 {_BODY} t:014 e:23 r:23 cx:23 r:23 cx:23 t:235 r:45 cz:45 r:45 t:456",
     "fig10": f"e:01 {_BODY} t:012 {_BODY} t:013 r:23 cz:23 r:23 t:234",
 }
-RECONSTRUCTIONS = ("deep", "fig4a", "fig4b", "fig4c", "fig10")
 
 
 @cache

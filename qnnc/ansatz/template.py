@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import sympy
 
-from qnnc.model import Angle, Gate, Model
+from qnnc.model import Gate, Model
+from qnnc.model.angles import substituted
 from qnnc.model.gates import elementary
 
 
@@ -47,9 +48,9 @@ class Template:
         return {symbol: k for k, symbol in enumerate(self.weights)}
 
     def bind(self, values: Iterable[float]) -> Model:
-        numbers = {symbol: sympy.Float(value) for symbol, value in zip(self.weights, values, strict=True)}
+        numbers = {symbol: float(value) for symbol, value in zip(self.weights, values, strict=True)}
         return self.model.with_gates(
-            gate._replace(angles=tuple(_bound(angle, numbers) for angle in gate.angles))
+            gate._replace(angles=tuple(substituted(angle, numbers) for angle in gate.angles))
             for gate in self.model.gates
         )
 
@@ -60,10 +61,3 @@ class Template:
 def is_trained(gate: Gate) -> bool:
     """Multiples of π/4 are structure, such as a change of basis or part of a Toffoli gate."""
     return not gate.is_symbolic and any(abs(math.remainder(a, math.pi / 4)) > 1e-9 for a in gate.angles)
-
-
-def _bound(angle: Angle, numbers: dict[sympy.Symbol, sympy.Float]) -> Angle:
-    if not isinstance(angle, sympy.Basic):
-        return angle
-    value = angle.xreplace(numbers)
-    return float(value) if value.is_number else value

@@ -80,7 +80,7 @@ def cost(model: Any, target: TargetSpec, *, seed: int = 0, **options: Any) -> Co
 def ansatz_costs(ansatz: str, target: TargetSpec, *, qubits: int = 4, layers: int = 1) -> dict[str, Cost]:
     """The cost at generic angles of "all" the circuits c1 to c19, or of those listed with commas."""
     from qnnc.ansatz import CIRCUITS
-    from qnnc.passes.template.choice import ansatz_cost
+    from qnnc.passes.template.costs import ansatz_cost
 
     names = CIRCUITS if ansatz.lower() == "all" else map(str.strip, ansatz.lower().split(","))
     return {name: ansatz_cost(name, load_target(target), qubits=qubits, layers=layers) for name in names}

@@ -16,7 +16,7 @@ from qnnc.api.features import FEATURE_SETS, feature_file
 from qnnc.errors import InputError
 from qnnc.fitting.adam import Adam
 from qnnc.fitting.simulate import outputs
-from qnnc.fitting.training import Lesson, Network
+from qnnc.fitting.training import Network, TrainingSet
 from qnnc.formats import loading
 from qnnc.formats.data import LABEL, read_table, split_table
 from qnnc.formats.documents import about
@@ -182,7 +182,10 @@ def _fitted(
     assert rows.labels is not None
     mean, spread = (0.0, 1.0) if head.classes else (rows.labels.mean(), rows.labels.std())
     targets = np.eye(len(head.bias))[rows.labels] if head.classes else (rows.labels[:, None] - mean) / spread
-    lesson, start = Lesson(rows.features, targets, head.is_classifier), model.template.random_weights(rng)
-    weights, head, losses = model.fit(lesson, start, trainer, rng, head=head, train_head=True)
+    training_set, start = (
+        TrainingSet(rows.features, targets, head.is_classifier),
+        model.template.random_weights(rng),
+    )
+    weights, head, losses = model.fit(training_set, start, trainer, rng, head=head, train_head=True)
     head = Head(spread * head.weights, spread * head.bias + mean, head.classes)
     return model.template.bind(weights).with_fields(head=head), losses

@@ -8,42 +8,38 @@ from typing import Annotated, Any
 import typer
 
 import qnnc
-from qnnc.cli.options import Data, Json, Validation, with_model_options
+from qnnc.cli.options import Data, Json, Validation, option, with_model_options
 from qnnc.cli.output import print_json, printable
-
-
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text)
 
 
 @with_model_options
 def study(
     name: Annotated[str, typer.Argument(metavar="NAME")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Run again to resume.")],
-    seeds: Annotated[int | None, _option("N", "How many teachers to average over.")] = None,
+    seeds: Annotated[int | None, option("N", "How many teachers to average over.")] = None,
     compress_seeds: Annotated[
-        int | None, _option("N", "How many of them the default recipe compresses.")
+        int | None, option("N", "How many of them the default recipe compresses.")
     ] = None,
     teacher: Annotated[
-        str | None, _option("MODEL", "qp, ru, deep, an ansatz such as c6x2, or a file. A list for `passes`.")
+        str | None, option("MODEL", "qp, ru, deep, an ansatz such as c6x2, or a file. A list for `passes`.")
     ] = None,
-    students: Annotated[str | None, _option("A,B,...", "Models like --teacher.")] = None,
-    passes: Annotated[str | None, _option("A,B,...", "Recipes, TOML files, or FILE.py:FUNCTION.")] = None,
-    target: Annotated[str | None, _option("NAME", "The device, for `passes`.")] = None,
+    students: Annotated[str | None, option("A,B,...", "Models like --teacher.")] = None,
+    passes: Annotated[str | None, option("A,B,...", "Recipes, TOML files, or FILE.py:FUNCTION.")] = None,
+    target: Annotated[str | None, option("NAME", "The device, for `passes`.")] = None,
     ansatz: Annotated[
-        str | None, _option("NAME", "The paper recipe's student in `passes`; a list for `expressibility`.")
+        str | None, option("NAME", "The paper recipe's student in `passes`; a list for `expressibility`.")
     ] = None,
-    layers: Annotated[int | None, _option("N", "The ansatz's layers; for `distance`, the most.")] = None,
-    qubits: Annotated[int | None, _option("N", "The ansatz's qubits; for `width`, the most.")] = None,
-    datasets: Annotated[str | None, _option("A,B,...", "Shipped sets. Default: the six of images.")] = None,
-    radius: Annotated[float | None, _option("R", "The circle's, in `encoding` and `label-flip`.")] = None,
-    keep: Annotated[str | None, _option("MODE", "As for compress, in `passes`.")] = None,
-    tolerance: Annotated[float | None, _option("T", "As for compress, in `passes`.")] = None,
-    max_two_qubit: Annotated[int | None, _option("N", "As for compress, in `passes`.")] = None,
+    layers: Annotated[int | None, option("N", "The ansatz's layers; for `distance`, the most.")] = None,
+    qubits: Annotated[int | None, option("N", "The ansatz's qubits; for `width`, the most.")] = None,
+    datasets: Annotated[str | None, option("A,B,...", "Shipped sets. Default: the six of images.")] = None,
+    radius: Annotated[float | None, option("R", "The circle's, in `encoding` and `label-flip`.")] = None,
+    keep: Annotated[str | None, option("MODE", "As for compress, in `passes`.")] = None,
+    tolerance: Annotated[float | None, option("T", "As for compress, in `passes`.")] = None,
+    max_two_qubit: Annotated[int | None, option("N", "As for compress, in `passes`.")] = None,
     data: Data = None,
     validation: Validation = None,
-    jobs: Annotated[int | None, _option("N", "Tasks at a time. Default: one for each core.")] = None,
-    scheduler: Annotated[str | None, _option("ADDRESS", "Run the tasks on this Dask cluster.")] = None,
+    jobs: Annotated[int | None, option("N", "Tasks at a time. Default: one for each core.")] = None,
+    scheduler: Annotated[str | None, option("ADDRESS", "Run the tasks on this Dask cluster.")] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Write into a folder that holds other files.")
     ] = False,

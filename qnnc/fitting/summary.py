@@ -20,7 +20,7 @@ _LETTERS = np.array(list(itertools.product(range(4), repeat=WIDTH)))
 
 
 @dataclass(frozen=True, eq=False)
-class Summary:
+class GramSummary:
     """Its loss leaves out the part that no circuit after the encoder could remove."""
 
     contrasts: np.ndarray
@@ -30,7 +30,7 @@ class Summary:
     @classmethod
     def of(
         cls, states: np.ndarray, targets: np.ndarray, contrasts: np.ndarray, weights: np.ndarray
-    ) -> Summary:
+    ) -> GramSummary:
         """The loss Σ weights[row, u] * (contrasts[u] · (scores[row] - targets[row]))²."""
         grams = allocate(len(contrasts) * SIZE**3, np.float32).reshape(-1, SIZE**2, SIZE**2)
         best = np.empty((len(contrasts), SIZE**2), np.float32)

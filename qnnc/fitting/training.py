@@ -20,7 +20,7 @@ from qnnc.model import Head
 _HEAD_DECAY = 1e-4  # a large head would amplify the device's noise
 
 
-class Lesson(NamedTuple):
+class TrainingSet(NamedTuple):
     """targets[row, k] for each row of features: class probabilities under `softmax`, else scores."""
 
     features: np.ndarray
@@ -55,7 +55,7 @@ class Network:
 
     def fit(
         self,
-        lesson: Lesson,
+        training_set: TrainingSet,
         weights: np.ndarray,
         trainer: Adam | FullBatch,
         rng: np.random.Generator,
@@ -65,11 +65,11 @@ class Network:
     ) -> Trained:
         """Without a head, the targets are for the outputs themselves."""
         head = head or Head(np.eye(self.readout.size), np.zeros(self.readout.size))
-        two_sided = lesson.softmax and len(head.bias) == 1
+        two_sided = training_set.softmax and len(head.bias) == 1
         dense = np.outer((-0.5, 0.5) if two_sided else 1.0, head_parameters(head)).ravel()
         theta = np.concatenate([dense, weights])
         reach = np.concatenate([np.full(len(dense), float(train_head)), np.ones(len(weights))])
-        losses = list(self._descend(lesson, theta, reach, trainer, rng))
+        losses = list(self._descend(training_set, theta, reach, trainer, rng))
         if train_head:
             rows = theta[: len(dense)].reshape(-1, self.readout.size + 1)
             rows = rows[1:] - rows[:1] if two_sided else rows
@@ -78,19 +78,24 @@ class Network:
 
     def _descend(
         self,
-        lesson: Lesson,
+        training_set: TrainingSet,
         theta: np.ndarray,
         reach: np.ndarray,
         trainer: Adam | FullBatch,
         rng: np.random.Generator,
     ) -> Iterator[float]:
-        table, softmax = (self.columns.values(lesson.features), lesson.targets), lesson.softmax
+        table, softmax = (
+            (self.columns.values(training_set.features), training_set.targets),
+            training_set.softmax,
+        )
         offset = len(theta) - len(self.template.weights)
         if isinstance(trainer, Adam):
             program = self._program(offset, trainer.batch)
             yield from trainer.descend(program, table, theta, softmax=softmax, reach=reach, rng=rng)
             return
-        problem = Examples.of(*table, softmax=softmax).problem(self._program(offset, len(lesson.targets)))
+        problem = Examples.of(*table, softmax=softmax).problem(
+            self._program(offset, len(training_set.targets))
+        )
         decay = _HEAD_DECAY * softmax * reach * (np.arange(len(theta)) < offset)
         found = minimise(problem, theta, steps=trainer.steps, reach=reach, decay=decay)
         theta[:] = found.theta

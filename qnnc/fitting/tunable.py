@@ -6,7 +6,7 @@ import numpy as np
 import sympy
 
 from qnnc.model import Angle, Gate, Model
-from qnnc.model.angles import angle_values, is_symbolic, split_affine
+from qnnc.model.angles import angle_values, is_symbolic, split_affine, substituted
 
 
 class Tunable:
@@ -36,7 +36,8 @@ class Tunable:
     def gates_at(self, theta: np.ndarray) -> list[Gate]:
         values = {symbol: float(theta[k]) for symbol, k in self.symbols.items()}
         return [
-            gate._replace(angles=tuple(_bound(angle, values) for angle in gate.angles)) for gate in self.gates
+            gate._replace(angles=tuple(substituted(angle, values) for angle in gate.angles))
+            for gate in self.gates
         ]
 
     def _free(self, angle: Angle) -> sympy.Expr:
@@ -56,15 +57,6 @@ class Tunable:
         self.start.append(value)
         self.reach.append(reach)
         return symbol
-
-
-def _bound(angle: Angle, values: dict[sympy.Symbol, float]) -> Angle:
-    if not isinstance(angle, sympy.Basic) or angle in values:
-        return values.get(angle, angle)
-    bound = angle.xreplace(
-        {symbol: sympy.Float(values[symbol]) for symbol in angle.free_symbols & values.keys()}
-    )
-    return bound if is_symbolic(bound) else float(bound)
 
 
 def _encoder(gates: tuple[Gate, ...]) -> set[int]:

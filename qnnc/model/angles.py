@@ -46,6 +46,14 @@ def split_affine(angle: sympy.Expr) -> tuple[float, sympy.Expr, float]:
     return float(scale), core, float(shift)
 
 
+def substituted(angle: Any, values: Mapping[sympy.Symbol, float]) -> Any:
+    """The angle with these symbols' values in it, as a float if no other symbol is left."""
+    if not isinstance(angle, sympy.Basic) or angle in values:
+        return values.get(angle, angle)
+    bound = angle.xreplace({s: sympy.Float(values[s]) for s in angle.free_symbols if s in values})
+    return bound if is_symbolic(bound) else float(bound)
+
+
 def angle_values(angles: Sequence[sympy.Expr], inputs: Sequence[str], features: np.ndarray) -> np.ndarray:
     """values[row, k] of angle k. NaN marks a row outside the angle's domain."""
     columns = dict(zip(inputs, np.asarray(features, dtype=float).T, strict=True))

@@ -16,6 +16,8 @@ import sympy
 
 Angle: TypeAlias = "float | sympy.Expr"
 QUARTER = math.pi / 2
+ONTO_Z = {"X": ("ry", -QUARTER), "Y": ("rx", QUARTER)}
+"""The rotation and angle after which a Pauli letter is read as Z."""
 
 
 class Gate(NamedTuple):

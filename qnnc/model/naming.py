@@ -10,7 +10,7 @@ import sympy
 
 from qnnc.errors import InputError
 from qnnc.model.angles import is_symbolic
-from qnnc.model.gates import FIXED_GATES, QUARTER, Angle, Gate, UGate
+from qnnc.model.gates import FIXED_GATES, ONTO_Z, Angle, Gate, UGate
 
 MAX_MATRIX_QUBITS = 6
 MAX_ROTATION_CONTROLS = 6
@@ -22,7 +22,6 @@ _CONTROLLED_POWERS = {
     cirq.CZPowGate: cirq.Z,
     cirq.CXPowGate: cirq.X,
 }
-_TO_Z = {"x": ("ry", -QUARTER), "y": ("rx", QUARTER)}
 
 
 def named_gates(operations: Iterable[cirq.Operation]) -> Iterator[Gate]:
@@ -140,7 +139,7 @@ def pauli_rotation(axes: str, qubits: tuple[int, ...], angle: Angle) -> list[Gat
     """exp(-i angle P / 2), where P has the letters of `axes` ("x", "y" or "z") on `qubits`."""
     if len(qubits) == 1:
         return [Gate("r" + axes, qubits, (angle,))]
-    turns = [(q, *_TO_Z[axis]) for q, axis in zip(qubits, axes, strict=True) if axis != "z"]
+    turns = [(q, *ONTO_Z[axis.upper()]) for q, axis in zip(qubits, axes, strict=True) if axis != "z"]
     ladder = [Gate("cx", pair) for pair in itertools.pairwise(qubits)]
     return [
         *(Gate(name, (q,), (turn,)) for q, name, turn in turns),

@@ -11,7 +11,7 @@ from dataclasses import replace
 from qnnc.model import Gate, Model
 from qnnc.model.gates import QUARTER
 from qnnc.passes.choice import choose
-from qnnc.passes.course.workshop import Workshop
+from qnnc.passes.course.tuner import Tuner
 from qnnc.passes.job import Candidate, Job
 from qnnc.passes.lower import lower
 from qnnc.targets.cost import cost
@@ -81,18 +81,18 @@ def _takes_two_pulses(turn: Rotation) -> bool:
 
 def _rounded(job: Job, model: Model, price: float, seconds: float) -> Model:
     """Tilts are rounded, nearest first, and the other angles refitted to make up for each."""
-    workshop = Workshop(job, model, noisy=False, seconds=seconds, steps=400)
-    if workshop.steps < 3 * _TRIAL_STEPS:
+    tuner = Tuner(job, model, noisy=False, seconds=seconds, steps=400)
+    if tuner.steps < 3 * _TRIAL_STEPS:
         return model
-    fit = workshop.task(workshop.start, 1)()
-    waiting, rounded, steps = list(workshop.tunable.tilts), list[int](), workshop.steps
+    fit = tuner.task(tuner.start, 1)()
+    waiting, rounded, steps = list(tuner.tunable.tilts), list[int](), tuner.steps
     while waiting and steps > 0:
         tilt = min(waiting, key=lambda k: abs(math.remainder(fit.theta[k], QUARTER)))
         waiting.remove(tilt)
         theta, limit = fit.theta.copy(), fit.loss * (1 + price)
         theta[tilt] = round(theta[tilt] / QUARTER) * QUARTER
-        trial = workshop.task(theta, _TRIAL_STEPS, [*rounded, tilt], goal=limit)()
+        trial = tuner.task(theta, _TRIAL_STEPS, [*rounded, tilt], goal=limit)()
         steps -= trial.evaluations
         if trial.loss <= limit:
             fit, rounded = trial, [*rounded, tilt]
-    return lower(workshop.model(fit.theta), job.target, keep_unitary=False) if rounded else model
+    return lower(tuner.model(fit.theta), job.target, keep_unitary=False) if rounded else model

@@ -10,7 +10,7 @@ from qnnc.api.features import FEATURE_SETS
 from qnnc.api.reading import load
 from qnnc.errors import InputError
 from qnnc.fitting.simulate import outputs
-from qnnc.fitting.training import Lesson, Network, probabilities
+from qnnc.fitting.training import Network, TrainingSet, probabilities
 from qnnc.model import Dataset, Head, Model
 from qnnc.study.contenders import Contender, contenders
 from qnnc.study.figures import expressivity as figures
@@ -169,14 +169,15 @@ def _under_noise(teacher: Model, student: Model, target: Target, features: np.nd
 def _relearning(role: Role, student: Model, features: np.ndarray, rng: np.random.Generator) -> Row:
     """Expressive power: how well the compiled circuit's shape learns a new teacher of the old shape."""
     features = features[rng.permutation(len(features))[:POINTS]]
-    lesson = Lesson(features, role.network.outputs(role.random_weights(features, rng), features))
-    network, size = Network(Template.loosened(student)), lesson.targets.shape[1]
+    training_set = TrainingSet(features, role.network.outputs(role.random_weights(features, rng), features))
+    network, size = Network(Template.loosened(student)), training_set.targets.shape[1]
     # A pass may change the observables under a head, so such a student gets a new linear layer too.
     head = student.head and Head(np.eye(size, len(student.observables)), np.zeros(size))
     starts = [network.template.random_weights(rng) for _ in range(_RELEARNING_STARTS)]
     fits = (
-        network.fit(lesson, start, TRAINER, rng, head=head, train_head=head is not None) for start in starts
+        network.fit(training_set, start, TRAINER, rng, head=head, train_head=head is not None)
+        for start in starts
     )
     weights, dense, losses = min(fits, key=lambda fit: fit.losses[-1])
-    errors = dense.scores(network.outputs(weights, features)) - lesson.targets
+    errors = dense.scores(network.outputs(weights, features)) - training_set.targets
     return {"relearning_loss": np.mean(errors**2), "curve": [loss / size for loss in losses]}

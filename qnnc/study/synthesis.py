@@ -10,7 +10,7 @@ from qnnc.api.training import score
 from qnnc.errors import InputError
 from qnnc.fitting.unitaries import MAX_QUBITS
 from qnnc.model import Layout, Model
-from qnnc.passes.template.choice import ansatz_cost
+from qnnc.passes.template.costs import ansatz_cost
 from qnnc.study import published
 from qnnc.study.accuracy import DEFAULTS
 from qnnc.study.figures import distillation as figures

@@ -9,7 +9,7 @@ import numpy as np
 from qnnc.errors import InputError
 from qnnc.fitting.adam import Adam
 from qnnc.fitting.simulate import outputs
-from qnnc.fitting.training import Lesson, Network, Trained
+from qnnc.fitting.training import Network, Trained, TrainingSet
 from qnnc.study import published
 from qnnc.study.figures import expressivity as figures
 from qnnc.study.measures import PICTURE_SIDE, grid, picture, relative_entropy, signs
@@ -75,7 +75,7 @@ def input_range(*, seeds: int = 10) -> Study:
 
 def learn(network: Network, features: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Trained:
     """From angles in [0, 1)."""
-    return network.fit(Lesson(features, labels), rng.random(len(network.template.weights)), TRAINER, rng)
+    return network.fit(TrainingSet(features, labels), rng.random(len(network.template.weights)), TRAINER, rng)
 
 
 def _tasks(teacher: Role, students: list[Role], seeds: int, span: float) -> list[Task]:

@@ -1,12 +1,10 @@
 """Devices measure Z only, so other observables need a change of basis, and a circuit for each basis."""
 
 from qnnc.model import Gate, Model, Observable
-from qnnc.model.gates import QUARTER
+from qnnc.model.gates import ONTO_Z
 from qnnc.model.observable import group_of, measurement_groups
 from qnnc.targets.lowering import lower_gates
 from qnnc.targets.target import Target
-
-_ONTO_Z = {"X": ("ry", -QUARTER), "Y": ("rx", QUARTER)}
 
 
 def measured_circuits(model: Model, target: Target) -> list[Model]:
@@ -30,7 +28,7 @@ def measured_circuits(model: Model, target: Target) -> list[Model]:
 
 
 def _basis_change(basis: dict[int, str], model: Model, target: Target) -> list[Gate]:
-    turns = {model.readout[k]: _ONTO_Z[axis] for k, axis in sorted(basis.items()) if axis != "Z"}
+    turns = {model.readout[k]: ONTO_Z[axis] for k, axis in sorted(basis.items()) if axis != "Z"}
     gates = [Gate(name, (qubit,), (angle,)) for qubit, (name, angle) in turns.items()]
     return lower_gates(gates, target, measured=turns)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from qnnc.model.gates import Gate, elementary
-from qnnc.targets.rotations import IDENTITY, TOLERANCE, Rotation, rotation, then
+from qnnc.targets.rotations import IDENTITY, TOLERANCE, Rotation, inverse, rotation, then
 from qnnc.targets.synthesis import SWAP, entangler_count, fewest_entanglers, synthesised, unitary
 
 EFFORT = 300_000
@@ -138,7 +138,7 @@ def _turned(turn: Rotation, gate: Gate) -> tuple[Rotation, bool]:
     for step in elementary([gate]):
         if step.is_symbolic:
             probe = then(turn, rotation(step._replace(angles=(1.0,))))
-            commutes &= abs(then(probe, (turn[0].conjugate(), -turn[1]))[1]) < TOLERANCE
+            commutes &= abs(then(probe, inverse(turn))[1]) < TOLERANCE
         else:
             turn = then(turn, rotation(step))
     return turn, commutes

@@ -21,10 +21,7 @@ def rotation(gate: Gate) -> Rotation:
     if not gate.angles:
         return _FIXED[gate.name]
     if gate.name[0] == "u":
-        theta, phi, lam = euler_angles(gate.angles)
-        return cmath.rect(math.cos(theta / 2), -(phi + lam) / 2), cmath.rect(
-            math.sin(theta / 2), (phi - lam) / 2
-        )
+        return from_euler(*euler_angles(gate.angles))
     cos, sin = math.cos(gate.angles[0] / 2), math.sin(gate.angles[0] / 2)
     if gate.name == "rz":
         return complex(cos, -sin), 0
@@ -34,6 +31,16 @@ def rotation(gate: Gate) -> Rotation:
 def then(first: Rotation, second: Rotation) -> Rotation:
     (a, b), (c, d) = first, second
     return c * a - d.conjugate() * b, d * a + c.conjugate() * b
+
+
+def inverse(turn: Rotation) -> Rotation:
+    return turn[0].conjugate(), -turn[1]
+
+
+def from_euler(theta: float, phi: float, lam: float) -> Rotation:
+    """The inverse of `euler`."""
+    cos, sin = math.cos(theta / 2), math.sin(theta / 2)
+    return cmath.rect(cos, -(phi + lam) / 2), cmath.rect(sin, (phi - lam) / 2)
 
 
 def euler(turn: Rotation) -> tuple[float, float, float]:

@@ -6,7 +6,7 @@ from qnnc.engine.objective import evaluate
 from qnnc.engine.statevector import assemble
 from qnnc.fitting.examples import Examples
 from qnnc.fitting.simulate import run
-from qnnc.fitting.summary import Summary, listed_states
+from qnnc.fitting.summary import GramSummary, listed_states
 from tests.engine.circuits import COLUMNS, PARAMETERS, random_readout, random_steps
 
 
@@ -19,7 +19,7 @@ def test_the_summary_has_the_loss_and_gradient_of_its_rows(seed):
     program = assemble(Circuit.of(encoder + block, 4), readout, 500)
     targets = run(program, theta + 1, rows)
     states = listed_states(Circuit.of(encoder, 4), theta, rows)
-    summary = Summary.of(states, targets, np.eye(2), np.full((500, 2), 1 / 500))
+    summary = GramSummary.of(states, targets, np.eye(2), np.full((500, 2), 1 / 500))
     examples = Examples.of(rows, targets, softmax=False, dtype=np.float64)
     ours, theirs = np.empty_like(theta), np.empty_like(theta)
     loss = evaluate(summary.problem(Circuit.of(block, 4), readout), theta, ours)

@@ -14,7 +14,7 @@ from qnnc.model.gates import to_circuit
 from qnnc.passes.job import Job
 from qnnc.passes.options import Options
 from qnnc.passes.template import template
-from qnnc.passes.template.choice import cheapest_ansatz
+from qnnc.passes.template.costs import cheapest_ansatz
 from qnnc.passes.template.stages import stages
 from qnnc.study.methods import trained_teacher
 from qnnc.targets import load_target

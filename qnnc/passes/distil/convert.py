@@ -16,7 +16,7 @@ from qnnc.model.angles import angle_values, split_affine
 from qnnc.model.cones import light_cone, observed_qubits
 from qnnc.model.gates import QUARTER, elementary
 from qnnc.passes.distil.student import END, LINK, UPLOAD, Student
-from qnnc.targets.rotations import IDENTITY, Rotation, euler, rotation, then, wrapped
+from qnnc.targets.rotations import IDENTITY, Rotation, euler, inverse, rotation, then, wrapped
 
 _H = rotation(Gate("h", (0,)))
 _TO_Z = {"rz": IDENTITY, "rx": _H, "ry": rotation(Gate("sx", (0,)))}
@@ -125,9 +125,7 @@ class _Reader:
     def _flush(self, wire: int, basis: Rotation, shift: float = 0.0) -> tuple[float, float]:
         """The rz and ry before a diagonal gate in `basis`. The rest is left for the next node."""
         tilt, after, before = euler(then(self.turns[wire], basis))
-        self.turns[wire] = then(
-            rotation(Gate("rz", (0,), (after + shift,))), (basis[0].conjugate(), -basis[1])
-        )
+        self.turns[wire] = then(rotation(Gate("rz", (0,), (after + shift,))), inverse(basis))
         return before, tilt
 
 

@@ -16,7 +16,7 @@ from qnnc.engine.program import Program
 from qnnc.fitting import summary
 from qnnc.fitting.examples import Examples
 from qnnc.fitting.optimise import minimise
-from qnnc.fitting.summary import Summary
+from qnnc.fitting.summary import GramSummary
 from qnnc.passes.course.effort import row_seconds
 from qnnc.passes.distil.student import GLUED, KIND, STRENGTH, UPLOAD, Student
 
@@ -86,7 +86,7 @@ class SummaryLesson:
     A classifier's head decays, which stands in for shot noise.
     """
 
-    summaries: dict[bytes, Summary]
+    summaries: dict[bytes, GramSummary]
     head_reach: float
     head_decay: float
 
@@ -109,7 +109,7 @@ class SummaryLesson:
             states = summary.listed_states(
                 student.circuit(slice(student.encoder_size)), student.theta, values
             )
-            summaries[key] = Summary.of(states, scores, contrasts, weights / weights.sum())
+            summaries[key] = GramSummary.of(states, scores, contrasts, weights / weights.sum())
         return cls(summaries, head_reach, _HEAD_DECAY * classifies)
 
     @staticmethod

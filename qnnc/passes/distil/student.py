@@ -7,7 +7,6 @@ Euler angle would commute through that into the next node, so this form is gener
 
 from __future__ import annotations
 
-import cmath
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from qnnc.engine.circuit import CZ, NONE, PAULI_Z, RY, RZ, Circuit
-from qnnc.targets.rotations import Rotation, euler, then
+from qnnc.targets.rotations import Rotation, euler, from_euler, inverse, then
 
 LINK, UPLOAD, END = range(3)
 KIND, FIRST, SECOND, COLUMN, GLUED = range(5)
@@ -95,8 +94,7 @@ class Student:
         nodes = np.insert(self.nodes, position, (LINK, *wires, NONE, 0), axis=0)
         angles = np.insert(self.angles, position, (*axes, 0.0), axis=0)
         for side, wire in enumerate(wires):
-            a, b = _turn(axes[2 * side :], math.pi / 2)
-            _push(nodes, angles, position + 1, wire, (a.conjugate(), -b))
+            _push(nodes, angles, position + 1, wire, inverse(_turn(axes[2 * side :], math.pi / 2)))
         return Student(nodes, angles, self.reads, self.head)
 
     def without_link(self, position: int, sign: int) -> Student:
@@ -167,5 +165,4 @@ def _push(nodes: np.ndarray, angles: np.ndarray, position: int, wire: int, turn:
 def _turn(angles: np.ndarray, after: float = 0.0) -> Rotation:
     """rz and ry by the first two angles, then rz(after)."""
     before, tilt = angles[:2].tolist()
-    cos, sin = math.cos(tilt / 2), math.sin(tilt / 2)
-    return cmath.rect(cos, -(before + after) / 2), cmath.rect(sin, (after - before) / 2)
+    return from_euler(tilt, after, before)

@@ -17,9 +17,9 @@ from qnnc.model import Model
 from qnnc.passes.exact import exact_compile
 from qnnc.passes.finetune import finetune
 from qnnc.passes.job import Candidate, Job
-from qnnc.passes.template.choice import cheapest_ansatz
+from qnnc.passes.template.costs import cheapest_ansatz
 from qnnc.passes.template.stages import Stage, stages
-from qnnc.passes.template.tuning import lesson_for, tuned
+from qnnc.passes.template.tuning import training_set_for, tuned
 
 _FULL_EFFORT_QUBITS = 5  # each further qubit costs four times as much, and gets a quarter of the starts
 
@@ -60,7 +60,7 @@ def template(
     search, parts = Optimiser(optimiser, starts, calls), list(stages(job.teacher))
     trainer = FullBatch() if epochs is None else Adam(epochs=epochs, rate=rate, batch=batch)
     name, counts = _shape(job, parts, job.options.ansatz or ansatz, layers)
-    lesson = None if job.certified else lesson_for(job)
+    training_set = None if job.certified else training_set_for(job)
 
     def students(count: int) -> Iterator[Candidate]:
         rng, title = np.random.default_rng([job.options.seed, count]), f"{name} x {count}"
@@ -69,10 +69,10 @@ def template(
             origin = f"{title} by synthesis (d = {_distance(found.errors):.3g})"
             bound = _bound(job, found.errors) if job.certified else None
             yield Candidate(_native(job, found.student.bind(found.weights)), origin, bound, len(counts) == 1)
-        if lesson is not None:
+        if training_set is not None:
             free = epochs is None  # the paper's student is left as Adam made it
             rescale = free and job.rescales_inputs
-            model = tuned(job, lesson, *found[:2], trainer, rng, restarts=3 * free, rescale=rescale)
+            model = tuned(job, training_set, *found[:2], trainer, rng, restarts=3 * free, rescale=rescale)
             origin = f"{title} after fine-tuning"
             yield Candidate(_native(job, model), origin, shown=len(counts) == 1, fitted=free)
 

@@ -6,30 +6,30 @@ import sympy
 from qnnc.ansatz import Template, Weights
 from qnnc.fitting.adam import Adam
 from qnnc.fitting.simulate import outputs
-from qnnc.fitting.training import FullBatch, Lesson, Network, probabilities
+from qnnc.fitting.training import FullBatch, Network, TrainingSet, probabilities
 from qnnc.model import Model
 from qnnc.passes.job import Job
 
 INPUT_SCALES = (1.0, 0.5)  # features that span a whole turn collide at their extremes
 
 
-def lesson_for(job: Job) -> Lesson:
+def training_set_for(job: Job) -> TrainingSet:
     """The labels under `accuracy`; otherwise the teacher's class probabilities, scores or outputs."""
     assert job.data is not None
     features, labels, head = job.data.features, job.data.labels, job.teacher.head
     if job.keep == "outputs" or head is None:
-        return Lesson(features, outputs(job.teacher, features))
+        return TrainingSet(features, outputs(job.teacher, features))
     if job.keep == "accuracy" and labels is not None:
         targets = np.eye(head.class_count)[labels] if head.is_classifier else labels[:, None]
     else:
         values = outputs(job.teacher, features)
         targets = probabilities(head, values) if head.is_classifier else head.scores(values)
-    return Lesson(features, targets, head.is_classifier)
+    return TrainingSet(features, targets, head.is_classifier)
 
 
 def tuned(
     job: Job,
-    lesson: Lesson,
+    training_set: TrainingSet,
     student: Template,
     start: np.ndarray,
     trainer: Adam | FullBatch,
@@ -47,7 +47,7 @@ def tuned(
     network, head = Network(student), None if job.keep == "outputs" else student.model.head
     train_head = head is not None and job.retrains_head
     fits = [
-        network.fit(lesson, weights, trainer, rng, head=head, train_head=train_head)
+        network.fit(training_set, weights, trainer, rng, head=head, train_head=train_head)
         for k, weights in enumerate(starts)
         if not (k and job.clock.expired())
     ]

@@ -19,7 +19,7 @@ from qnnc.passes.job import Job
 _ROWS = (2048, 8000)  # with fewer, a fit learns the rows rather than the task
 
 
-class Workshop:
+class Tuner:
     """Takes as many rows as allow `steps` in the nominal `seconds`. `self.steps` is how many it can pay."""
 
     def __init__(self, job: Job, model: Model, *, noisy: bool, seconds: float, steps: int = 40) -> None:
