@@ -112,9 +112,7 @@ def _within_width(model: Model, target: Target, options: Mapping[str, Any], **ro
     patches = [region.qubits for region in sorted(regions(target, width, 2), key=lambda r: -len(r.edges))]
     inside = set(patches[0]) if patches else _largest_parts(target, width)
     sites = {site: figures for site, figures in target.sites.items() if inside.issuperset(site[1])}
-    patch = replace(
-        target, qubits={q: target.qubits[q] for q in sorted(inside)}, sites=sites, backend_name=None
-    )
+    patch = replace(target, qubits={q: target.qubits[q] for q in sorted(inside)}, sites=sites)
     return compile_model(model, patch, Options(**options), **rows)
 
 

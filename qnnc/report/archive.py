@@ -28,7 +28,6 @@ class _Device(pydantic.BaseModel):
     sites: list[tuple[tuple[str, tuple[int, ...]], GateFigures]]
     vendor: str
     calibration_date: str | None
-    backend_name: str | None
 
 
 class _Archive(pydantic.BaseModel):

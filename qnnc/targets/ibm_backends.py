@@ -44,7 +44,6 @@ def from_fake_backend(name: str) -> Target:
         description=f"A snapshot of IBM's {stem.title()}",
         source=f"{name} in qiskit-ibm-runtime",
         calibration_date=properties["last_update_date"][:10],
-        backend_name=name,
     )
 
 

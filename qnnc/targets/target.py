@@ -35,7 +35,6 @@ class Target:
         qubits: the figures of each physical qubit. The numbers may have gaps.
         sites: the figures of every gate that the device offers, dead ones included, but for PHASES.
         vendor: "ibm", "rigetti" or "". Results for Rigetti are also written as Quil.
-        backend_name: the `fake_*` backend that holds this calibration, if any.
         device_qubits: the `cirq.Device`'s own qubit for each number, if the target came from one.
         phased_xz: whether that device takes one-qubit gates only as `cirq.PhasedXZGate`.
     """
@@ -49,7 +48,6 @@ class Target:
     description: str = ""
     source: str = ""
     calibration_date: str | None = None
-    backend_name: str | None = None
     device_qubits: Mapping[int, cirq.Qid] | None = None
     phased_xz: bool = False
 

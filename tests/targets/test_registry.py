@@ -41,7 +41,7 @@ def test_a_snapshot_read_from_json_equals_the_backend(name):
     for table in ("sites", "qubits"):
         for key, figures in getattr(theirs, table).items():
             np.testing.assert_allclose(*np.array([getattr(ours, table)[key], figures], float), rtol=1e-12)
-    assert load_target(backend).backend_name == backend.name == ours.name
+    assert backend.name == ours.name and load_target(backend).calibration_date == ours.calibration_date
 
 
 def test_a_changed_backend_keeps_its_changes():
@@ -49,7 +49,7 @@ def test_a_changed_backend_keeps_its_changes():
     for pair in [(1, 2), (2, 1)]:
         backend.target.update_instruction_properties("cx", pair, InstructionProperties(error=1.0))
     target = load_target(backend)
-    assert target.couplers == {(0, 1), (2, 3), (3, 4)} and target.backend_name is None
+    assert target.couplers == {(0, 1), (2, 3), (3, 4)} and target.calibration_date is None
 
 
 def test_other_qiskit_targets():
