@@ -18,6 +18,7 @@ from qnnc.targets import Target
 
 _SLACK = 1e-6
 _PROBES = 8
+_LONG = 3000  # two-qubit gates, beyond which refining a distance would outlast the search
 _WIDE = 16  # beyond this, a distance takes seconds for each row
 _REREAD_GATES = 2000
 
@@ -82,7 +83,12 @@ def _as_written(model: Model) -> Model:
 
 
 def _check_distance(job: Job, pick: Candidate, features: np.ndarray, findings: Findings) -> None:
-    found = validation.measure_distance(job.teacher, pick.model, features) if len(features) else None
+    enough = (pick.bound or 0.0) / 3 if pick.model.two_qubit_count > _LONG else 0.0
+    found = (
+        validation.measure_distance(job.teacher, pick.model, features, enough=enough)
+        if len(features)
+        else None
+    )
     if found is None or math.isnan(found.value):
         findings.notes.append("The distance could not be simulated, so it rests on the certificate alone.")
         return

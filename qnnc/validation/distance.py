@@ -36,17 +36,20 @@ def unitary_distance(teacher: Model, student: Model, features: np.ndarray) -> fl
     return measure_distance(teacher, student, features).value
 
 
-def measure_distance(teacher: Model, student: Model, features: np.ndarray, *, seed: int = 0) -> Distance:
+def measure_distance(
+    teacher: Model, student: Model, features: np.ndarray, *, seed: int = 0, enough: float = 0.0
+) -> Distance:
     """The worst d over the rows, after undoing `student.layout`.
 
     Qubits that only the student uses start in |0>, and what does not return to |0> counts as error.
+    A wide estimate is not refined once it lies, with its uncertainty, below `enough`.
     """
     pair = _Pair(teacher, student, features)
     width = len(pair.wires)
     if width <= EXACT_QUBITS or pair.rows << (pair.width + width) <= EXACT_AMPLITUDES:
         return pair.by_states(np.eye(1 << pair.width, dtype=complex), "exact trace")
     if width > CHEAP_STATE_QUBITS:
-        found = pair.by_chain()
+        found = pair.by_chain(enough)
         if width > states.MAX_QUBITS or _is_settled(found.value, found.uncertainty):
             return found
     # With K amplitudes in all, random states give d with a relative standard error of about 1/√K.
@@ -97,14 +100,14 @@ class _Pair:
             worst = max(worst, 1 - abs(total) / starts.shape[1])
         return Distance(float(worst), method)
 
-    def by_chain(self) -> Distance:
-        found = [self._chain_distance(self.bound(row)) for row in range(self.rows)]
+    def by_chain(self, enough: float) -> Distance:
+        found = [self._chain_distance(self.bound(row), enough) for row in range(self.rows)]
         if any(math.isnan(value) for value, _ in found):
             return Distance(math.nan, "unchecked: the circuits differ too much for their width", math.inf)
         value, uncertainty = np.max([(0.0, 0.0), *found], axis=0).tolist()
         return Distance(value, "matrix product operator", uncertainty)
 
-    def _chain_distance(self, circuits: list[list[Fixed]]) -> tuple[float, float]:
+    def _chain_distance(self, circuits: list[list[Fixed]], enough: float) -> tuple[float, float]:
         """d and its uncertainty, doubling the bond until d settles.
 
         Truncated weight counts as error. That is right once an error has spread over many qubits,
@@ -117,7 +120,7 @@ class _Pair:
                 break
             change, value = abs(1 - found.value - value), max(0.0, 1 - found.value)
             uncertainty = float(np.fmin(found.lost, 2 * change + found.capped))
-            if _is_settled(value, uncertainty):
+            if _is_settled(value, uncertainty) or value + uncertainty < enough:
                 break
         return value, uncertainty
 
