@@ -20,12 +20,18 @@ def cases(expect):
 
 def arguments(folder, *, name_inputs=True):
     case = CASES[folder]
-    if case["model"].endswith(".quil"):
-        pytest.importorskip("pyquil")
     found = [folder / case["model"], *(f"--observable={text}" for text in case["observables"] or ())]
     found += ["--inputs", ",".join(case["inputs"])] if name_inputs and case["inputs"] else []
     found += ["--weights", folder / case["weights"]] if case["weights"] else []
-    return found + (["--data", folder / "inputs.csv"] if (folder / "inputs.csv").exists() else [])
+    return found + data(folder)
+
+
+def data(folder):
+    return ["--data", folder / "inputs.csv"] if (folder / "inputs.csv").exists() else []
+
+
+def table(source):
+    return np.loadtxt(source, delimiter=",", skiprows=1, ndmin=2)
 
 
 def test_every_case_is_found():
@@ -36,8 +42,7 @@ def test_every_case_is_found():
 def test_predict_gives_the_frameworks_outputs(run, folder):
     result = run("predict", *arguments(folder))
     assert (result.code, result.err) == (0, "")
-    found = np.loadtxt(io.StringIO(result.out), delimiter=",", skiprows=1, ndmin=2)
-    expected = np.loadtxt(folder / "expected.csv", delimiter=",", skiprows=1, ndmin=2)
+    found, expected = table(io.StringIO(result.out)), table(folder / "expected.csv")
     np.testing.assert_allclose(
         found, expected if CASES[folder]["inputs"] else expected[:1], rtol=0, atol=1e-9
     )
@@ -48,6 +53,17 @@ def test_the_header_alone_names_the_inputs(run, folder):
     checked = ["--check", folder / "expected.csv", "--tolerance", "1e-9"]
     result = run("inspect", *arguments(folder, name_inputs=False), *checked)
     assert result.code == 0, result
+
+
+@cases("read")
+def test_a_drop_in_gives_the_frameworks_outputs_within_its_tolerance(run, folder, tmp_path):
+    options = ["--keep", "outputs", "--recipe", "fast", "--target", "ibm", "-o", tmp_path]
+    compressed = run("compress", *arguments(folder), *options)
+    assert compressed.code == 0, compressed.err
+    assert "scales are unchanged" in compressed.out
+    result = run("predict", tmp_path, *data(folder))
+    errors = table(io.StringIO(result.out)) - table(folder / "expected.csv")
+    assert np.sqrt((errors**2).mean(0)).max() <= 0.01
 
 
 @cases("refuse")
