@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from qnnc.api.reading import class_labels, features_of, load
+from qnnc.api.reading import features_of, load
 from qnnc.errors import InputError
 from qnnc.fitting.simulate import outputs
 from qnnc.formats.data import read_table
@@ -76,9 +76,7 @@ def _read_expected(expected: Any, model: Model) -> tuple[np.ndarray, np.ndarray 
     if head is not None and (last := columns[-1]).name.lower() == (
         "class" if head.is_classifier else "value"
     ):
-        answers = (
-            encode(label_values(last), head, class_labels(head)) if head.is_classifier else last.numbers()
-        )
+        answers = encode(label_values(last), head, head.labels) if head.is_classifier else last.numbers()
         columns = columns[:-1]
     wanted = np.empty((len(table.columns[0].cells), len(columns)))
     for k, column in enumerate(_in_model_order(columns, model)):

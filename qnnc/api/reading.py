@@ -10,7 +10,7 @@ from qnnc.errors import InputError
 from qnnc.formats import loading
 from qnnc.formats.loading import Loaded
 from qnnc.formats.matching import listed
-from qnnc.model import Dataset, Head, Model
+from qnnc.model import Dataset, Model
 from qnnc.model.angles import is_symbolic
 
 _CLASS_CHECK_ROWS = 1000
@@ -68,7 +68,7 @@ def prediction_of(model: Model, values: np.ndarray) -> Prediction:
     answers = model.head.predict(values)
     if not model.head.is_classifier:
         return Prediction(names, values, values=answers)
-    classes = class_labels(model.head)
+    classes = model.head.labels
     is_mixed = len({isinstance(label, str) for label in classes}) > 1
     return Prediction(names, values, classes=np.array(classes, dtype=object if is_mixed else None)[answers])
 
@@ -94,7 +94,7 @@ def describe(loaded: Loaded, weights: dict[str, float]) -> Inspection:
         observables=tuple(map(str, model.observables)),
         measured=model.measured,
         head_shape=None if head is None else head.weights.shape,
-        classes=class_labels(head) if head is not None and head.is_classifier else None,
+        classes=head.labels if head is not None and head.is_classifier else None,
         rows=None if rows is None else len(rows),
         labelled=rows is not None and rows.labels is not None,
     )
@@ -106,10 +106,6 @@ def features_of(model: Model, rows: Dataset | None) -> np.ndarray:
     return np.empty((1, 0)) if rows is None else rows.features
 
 
-def class_labels(head: Head) -> tuple[str | int | float, ...]:
-    return head.classes or tuple(range(head.class_count))
-
-
 def _check_class_order(model: Model, rows: Dataset) -> None:
     """Refuses sorted order if the model's answers clearly follow another."""
     from scipy.optimize import linear_sum_assignment
@@ -118,7 +114,7 @@ def _check_class_order(model: Model, rows: Dataset) -> None:
 
     rows = rows[np.random.default_rng(0).permutation(len(rows))[:_CLASS_CHECK_ROWS]]
     assert model.head is not None and rows.labels is not None
-    classes = class_labels(model.head)
+    classes = model.head.labels
     try:
         answers = model.head.predict(outputs(model, rows.features))
     except InputError as error:

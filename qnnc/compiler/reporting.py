@@ -139,10 +139,7 @@ def _changes(job: Job, pick: Candidate) -> Changes:
     teacher, model, answers = job.teacher, pick.model, []
     changed = None
     if not job.certified and job.held_out and teacher.head and model.head and model.head.is_classifier:
-        rows, names = (
-            job.held_out[: len(course(job).exam.real)],
-            model.head.classes or range(model.head.class_count),
-        )
+        rows, names = job.held_out[: len(course(job).exam.real)], model.head.labels
         before = teacher.head.predict(course(job).exam.teacher_outputs[: len(rows)])
         after = model.head.predict(mark(job, pick).outputs[: len(rows)])
         for k in np.flatnonzero(before != after):

@@ -81,8 +81,7 @@ def to_readout(observables: Sequence[Observable], wires: Sequence[int], width: i
 
 def wires_of(model: Model) -> dict[int, int]:
     """Numbers the qubits that gates or the readout touch."""
-    used = {*model.readout, *(q for gate in model.gates for q in gate.qubits)}
-    return {qubit: wire for wire, qubit in enumerate(sorted(used))}
+    return {qubit: wire for wire, qubit in enumerate(model.used_qubits)}
 
 
 def translate(

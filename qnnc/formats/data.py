@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from qnnc.errors import InputError
-from qnnc.formats.documents import NUMPY_SUFFIXES, read_arrays, read_text
+from qnnc.formats.documents import NUMPY_SUFFIXES, read_arrays, read_text, to_numpy
 from qnnc.formats.matching import listed, match
 from qnnc.formats.tables import Column, Table, parse_rows, to_table
 
@@ -105,7 +105,7 @@ def _labels(name: str, values: Any) -> Column:
 
 def _as_array(values: Any) -> np.ndarray:
     try:
-        array = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+        array = to_numpy(values)
         return array.astype(str) if array.dtype.kind == "S" else array
     except ValueError:
         raise InputError("the data is no table of numbers; give each row one value a column") from None

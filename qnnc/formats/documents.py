@@ -111,10 +111,15 @@ def read_arrays(path: Path) -> np.ndarray | dict[str, np.ndarray]:
         raise InputError("this is not a whole NumPy file; save it again with numpy.save or savez") from None
 
 
+def to_numpy(values: Any) -> np.ndarray:
+    """Also of a Torch tensor that records gradients."""
+    return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+
+
 def real_array(values: Any, what: str) -> np.ndarray:
     """Nested lists, an array or a Torch tensor as floats."""
     try:
-        array = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+        array = to_numpy(values)
         if array.dtype.kind in "fiuU" or (array.dtype.kind == "O" and None not in array):
             return array.astype(float)
     except (ValueError, TypeError, OverflowError):

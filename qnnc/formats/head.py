@@ -39,7 +39,7 @@ def dumps(model: Model, *, files: Sequence[str] = ("circuit.qasm",)) -> str:
     """head.json for a model. `files[g]` is the circuit file of `measurement_groups(observables)[g]`."""
     content = {"observables": [str(observable) for observable in model.observables]} | to_dict(model.head)
     groups = measurement_groups(model.observables)
-    if any(letter != "Z" for basis in groups for letter in basis.values()):
+    if not all(observable.is_diagonal for observable in model.observables):
         served: dict[str, list[str]] = {file: [] for file, _ in zip(files, groups, strict=True)}
         for product in dict.fromkeys(p for observable in model.observables for _, p in observable.terms if p):
             served[files[group_of(product, groups)]].append(str(Observable(((1.0, product),))))

@@ -63,7 +63,7 @@ def with_classes(head: Head, labels: tuple[Label, ...]) -> Head:
 def encode(values: np.ndarray, head: Head | None, labels: tuple[Label, ...]) -> np.ndarray:
     """Class positions for a classifier, else floats. With no head, text labels are numbered in order."""
     if head is not None and head.is_classifier:
-        return _positions(values, head.classes or tuple(range(head.class_count)))
+        return _positions(values, head.labels)
     return _positions(values, labels) if any(isinstance(label, str) for label in labels) else values
 
 

@@ -13,7 +13,7 @@ import sympy
 
 from qnnc.errors import InputError
 from qnnc.formats.limits import check_gates
-from qnnc.model.gates import Angle, EcrGate, UGate, to_operation
+from qnnc.model.gates import Angle, EcrGate, UGate, half_turns, to_operation
 from qnnc.model.naming import MAX_MATRIX_QUBITS, pauli_rotation
 
 _INVOLUTIONS = (cirq.X, cirq.Y, cirq.Z, cirq.H, cirq.CNOT, cirq.CZ, cirq.SWAP)
@@ -27,10 +27,6 @@ class GlobalPhase(cirq.Gate):
 
     def _num_qubits_(self) -> int:
         return 0
-
-
-def half_turns(angle: Angle) -> Angle:
-    return angle / (sympy.pi if isinstance(angle, sympy.Basic) else math.pi)
 
 
 def controlled(

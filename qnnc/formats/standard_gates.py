@@ -7,8 +7,8 @@ import cirq
 import numpy as np
 
 from qnnc.errors import InputError
-from qnnc.formats.modifiers import GlobalPhase, controlled, exact_matrix, half_turns
-from qnnc.model.gates import FIXED_GATES, ROTATIONS, Angle, UGate
+from qnnc.formats.modifiers import GlobalPhase, controlled, exact_matrix
+from qnnc.model.gates import FIXED_GATES, ROTATIONS, Angle, UGate, half_turns
 
 Operations = list[cirq.Operation]
 

@@ -14,8 +14,7 @@ from qnnc.model import Gate
 from qnnc.model.gates import FIXED_GATES, to_operation
 from qnnc.model.naming import named_gates
 from qnnc.targets import Target, load_target
-from qnnc.targets.cirq_devices import device_operation
-from qnnc.targets.measuring import measured_circuits
+from qnnc.targets.cirq_devices import device_circuit, device_operation
 from qnnc.targets.target import ENTANGLERS
 
 
@@ -51,10 +50,10 @@ def to_cirq(result: Any, *, target: Any = None, key: str | None = "m") -> cirq.C
     `key=None` measures nothing. `target` is needed only for a saved model that is meant for a `cirq.Device`.
     """
     model, device = model_of(result), load_target(target or getattr(result, "target", "ibm"))
-    circuit = cirq.Circuit(device_operation(gate, device) for gate in model.gates)
+    circuit = device_circuit(model.gates, device)
     if key is None:
         return circuit
-    if measured_circuits(model, load_target("ibm"))[0] is not model:
+    if not all(observable.is_diagonal for observable in model.observables):
         raise InputError("the model reads X or Y; give key=None, and take expectation values of the circuit")
     return circuit + cirq.Moment(cirq.measure(*(_qubit(device, qubit) for qubit in model.readout), key=key))
 

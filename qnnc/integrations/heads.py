@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from qnnc.errors import InputError
+from qnnc.formats.documents import to_numpy
 from qnnc.integrations.models import model_of
 from qnnc.model import Head
 
@@ -30,9 +31,7 @@ def head_to_arrays(result: Any, *, framework: str) -> tuple[np.ndarray, np.ndarr
 def as_array(tensor: Any) -> np.ndarray:
     """A plain array of floats, also from a Torch tensor that records gradients."""
     try:
-        return np.array(
-            np.asarray(tensor.detach().cpu() if hasattr(tensor, "detach") else tensor), dtype=float
-        )
+        return np.array(to_numpy(tensor), dtype=float)
     except (TypeError, ValueError):
         raise InputError(
             f"a {type(tensor).__name__} is no array of numbers; give the weights' values"

@@ -56,8 +56,7 @@ def with_head_folded(model: Model) -> Model:
 
 def renumbered(model: Model) -> Model:
     """The same model on qubits 0, 1, ..., so that a simulator need not hold the whole device."""
-    used = sorted({qubit for gate in model.gates for qubit in gate.qubits}.union(model.readout))
-    number = {qubit: k for k, qubit in enumerate(used)}
+    number = {qubit: k for k, qubit in enumerate(model.used_qubits)}
     return model.with_gates(
         (gate.on(number) for gate in model.gates),
         qubits=tuple(number.values()),

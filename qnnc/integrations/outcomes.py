@@ -38,7 +38,7 @@ def indicators(classes: Sequence[int], count: int) -> tuple[Observable, ...]:
 
 def tabulated(observables: Sequence[Observable], bits: int) -> np.ndarray:
     """values[outcome, k] of observable k."""
-    if any(p != "Z" for observable in observables for _, product in observable.terms for _, p in product):
+    if not all(observable.is_diagonal for observable in observables):
         raise InputError("the model reads X or Y, which one sampled circuit cannot; use to_estimator_qnn")
     check_table(bits, len(observables))
     signs = 1 - 2 * (np.arange(1 << bits)[:, None] >> np.arange(bits) & 1).astype(np.int8)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+from qnnc.compiler.planning import DEFAULT_TOLERANCES
 from qnnc.errors import InputError
 from qnnc.passes.options import Options
 
-DEFAULT_TOLERANCE = 1e-8
 SMALL_SHARE = 0.2
 """Smaller parts get the fast recipe, or a circuit of many would pay for many whole searches."""
 MODEL_OPTIONS = ("inputs", "observables", "head", "data", "validation", "label")
@@ -60,7 +60,7 @@ def checked(options: Mapping[str, Any]) -> dict[str, Any]:
         warnings.warn(
             f'qnnc keeps the unitary, so {unused[0]} has no effect; add keep="outputs"', stacklevel=3
         )
-    return {"tolerance": None if "max_two_qubit" in chosen else DEFAULT_TOLERANCE, **chosen}
+    return {"tolerance": None if "max_two_qubit" in chosen else DEFAULT_TOLERANCES["unitary"], **chosen}
 
 
 def shared_out(options: Mapping[str, Any], sizes: Sequence[int]) -> list[dict[str, Any]]:

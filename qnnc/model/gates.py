@@ -127,8 +127,12 @@ def elementary(gates: Iterable[Gate]) -> Iterator[Gate]:
             yield gate
 
 
+def half_turns(angle: Angle) -> Angle:
+    return angle / (sympy.pi if isinstance(angle, sympy.Basic) else math.pi)
+
+
 def _phase(angle: Angle) -> cirq.Gate:
-    return cirq.Z ** (angle / (sympy.pi if isinstance(angle, sympy.Basic) else math.pi))
+    return cirq.Z ** half_turns(angle)
 
 
 _DEFINITIONS = {

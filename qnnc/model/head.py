@@ -58,6 +58,11 @@ class Head:
     def class_count(self) -> int:
         return max(2, len(self.bias))
 
+    @property
+    def labels(self) -> tuple[str | int | float, ...]:
+        """A classifier's classes as listed, or else 0, 1, ..."""
+        return self.classes or tuple(range(self.class_count))
+
     def scores(self, outputs: np.ndarray) -> np.ndarray:
         return outputs @ self.weights.T + self.bias
 

@@ -74,6 +74,11 @@ class Model:
         return tuple(named_gates(self.circuit.all_operations()))
 
     @property
+    def used_qubits(self) -> tuple[int, ...]:
+        """Those that a gate or the readout touches, in rising order."""
+        return tuple(sorted({qubit for gate in self.gates for qubit in gate.qubits}.union(self.readout)))
+
+    @property
     def two_qubit_count(self) -> int:
         return sum(len(gate.qubits) == 2 for gate in self.gates)
 

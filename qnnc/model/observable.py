@@ -42,6 +42,11 @@ class Observable:
     def indices(self) -> set[int]:
         return {k for _, product in self.terms for k, _ in product}
 
+    @property
+    def is_diagonal(self) -> bool:
+        """Whether it holds no X or Y, so that measured bits give it directly."""
+        return all(letter == "Z" for _, product in self.terms for _, letter in product)
+
     def __str__(self) -> str:
         text = ""
         for coefficient, product in self.terms:

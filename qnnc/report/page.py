@@ -51,7 +51,7 @@ def _answers(report: Report) -> Table:
 def _head_table(model: Model) -> Table:
     head = model.head
     assert head is not None
-    names = (head.classes or range(len(head.bias))) if len(head.bias) > 1 else ["score"]
+    names = head.labels if len(head.bias) > 1 else ["score"]
     rows = [
         (str(name), *(f"{value:.3g}" for value in (*weights[:_HEAD_SIDE], bias)))
         for name, weights, bias in zip(names, head.weights, head.bias, strict=True)

@@ -42,7 +42,7 @@ def cost(model: Model, target: Target) -> Cost:
     real = [gate for gate in model.gates if gate.name not in PHASES]
     is_timed = target.size is not None and all(target.duration(gate) is not None for gate in real)
     return Cost(
-        qubits=tuple(sorted({qubit for gate in model.gates for qubit in gate.qubits}.union(model.readout))),
+        qubits=model.used_qubits,
         depth=int(_longest_path(real, lambda gate: 1)),
         gates=dict(Counter(gate.name for gate in model.gates).most_common()),
         two_qubit=model.two_qubit_count,

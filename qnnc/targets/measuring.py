@@ -13,9 +13,9 @@ def measured_circuits(model: Model, target: Target) -> list[Model]:
     Each ends with its change of basis, and its observables are the terms that it reads, written in Z.
     So the models' outputs add up to the original's. A model that reads only Z is returned as it is.
     """
-    groups = measurement_groups(model.observables)
-    if set(groups[0].values()) <= {"Z"} and len(groups) == 1:
+    if all(observable.is_diagonal for observable in model.observables):
         return [model]
+    groups = measurement_groups(model.observables)
     return [
         model.with_gates(
             [*model.gates, *_basis_change(basis, model, target)],

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import cirq
 
-from qnnc.formats.modifiers import controlled, half_turns, inverse
+from qnnc.formats.modifiers import controlled, inverse
 from qnnc.formats.standard_gates import STANDARD_GATES, Definition, Operations, family, with_controls
 from qnnc.model import Angle
+from qnnc.model.gates import half_turns
 
 Qubits = Sequence[cirq.LineQubit]
 

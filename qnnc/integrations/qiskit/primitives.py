@@ -26,7 +26,7 @@ def to_qiskit(result: Any, *, measure: bool = True) -> QuantumCircuit:
     With `measure`, bit k of the register `meas` is index k of the model's observables.
     """
     model = model_of(result)
-    if measure and any(p != "Z" for o in model.observables for _, product in o.terms for _, p in product):
+    if measure and not all(observable.is_diagonal for observable in model.observables):
         raise InputError("the model reads X or Y; give measure=False for an estimator, or use run_primitive")
     return circuit_of(model, _parameters(model), measure=measure)
 

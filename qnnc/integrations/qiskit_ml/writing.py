@@ -55,7 +55,7 @@ def to_vqc(result: Any, *, sampler: Any = None, one_hot: bool = False) -> Compil
     scores = tabulated(with_head_folded(model).observables, len(model.readout))
     if scores.shape[1] == 1:
         scores = np.column_stack([np.zeros(len(scores)), scores])
-    labels = np.array(model.head.classes or range(scores.shape[1]))
+    labels = np.array(model.head.labels)
     scores = scores[:, labels.argsort()]  # scikit-learn's encoder sorts them
     network, weights = _classifying(model, scores, sampler)
     return CompiledVQC(network, weights, _halves(network), None if one_hot else labels)
