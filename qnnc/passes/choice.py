@@ -94,8 +94,17 @@ def choose(job: Job, candidates: Sequence[Candidate]) -> Candidate | None:
     best = max(options, key=merit)
     if job.options.max_two_qubit is not None:
         return best
-    size = next(_size(c) for c in options if _is_close(job, c, best))
-    return max((c for c in options if _size(c) == size), key=merit)
+    close = sorted((c for c in options if _is_close(job, c, best)), key=lambda c: (_size(c), -merit(c)))
+    return next((c for c in close if _keeps_up(job, c)), close[0])
+
+
+def _keeps_up(job: Job, candidate: Candidate) -> bool:
+    """Whether it expects at most a point less accuracy than the teacher without noise, as on a better day."""
+    if job.keep != "accuracy" or not course(job).syllabus.classifies:
+        return True
+    exam = course(job).exam
+    ours = exam.merits(candidate.model, mark(job, candidate).outputs, shot_noise=False)
+    return bool(ours.mean() >= exam.merits(job.teacher, exam.teacher_outputs, shot_noise=False).mean() - 0.01)
 
 
 def _is_close(job: Job, candidate: Candidate, best: Candidate) -> bool:

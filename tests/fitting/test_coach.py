@@ -1,7 +1,9 @@
 import numpy as np
 
+from qnnc.fitting.capacity import effective_angles
 from qnnc.fitting.coach import Coach, Kernel
 from qnnc.fitting.jitter import Jitter
+from tests.models import layered_teacher, rows_for
 
 RNG = np.random.default_rng(0)
 ROWS, FRESH = RNG.normal(size=(300, 2)), RNG.normal(size=(2000, 2))
@@ -43,3 +45,13 @@ def test_jittered_rows_keep_to_the_range_the_levels_and_the_domain():
     assert ((moved >= rows.min(0)) & (moved <= rows.max(0))).all()
     assert set(moved[:, 2]) == {0, 1}
     assert (moved[:, 0] + moved[:, 1] < 1).all()
+
+
+def test_angles_that_change_no_output_do_not_count():
+    def count(layers):
+        teacher = layered_teacher(2, layers, scores=0, observables=["Z0"])
+        features = rows_for(teacher).features
+        return effective_angles(teacher, features, lambda changes: 100 * changes, rows=300, budget=10**6)
+
+    # Two RY inputs give nine functions, and a traceless observable has no constant among them.
+    assert 4 < count(6) <= count(20) + 0.5 < 9

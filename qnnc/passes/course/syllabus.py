@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,13 +10,12 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 from qnnc.fitting import simulate
+from qnnc.fitting.capacity import effective_angles
 from qnnc.fitting.coach import Coach
 from qnnc.fitting.examples import Examples
 from qnnc.fitting.jitter import Jitter
 from qnnc.fitting.translate import translate
 from qnnc.model import Head, Model
-from qnnc.model.angles import is_symbolic
-from qnnc.model.gates import QUARTER, elementary
 from qnnc.passes.job import Job
 
 _TEACHER_WORK = 1.5e8  # rows times work a row: a few seconds
@@ -45,7 +43,7 @@ class Syllabus:
 
     Attributes:
         row_limit: how many rows the teacher can label in a few seconds.
-        load: the teacher's parameters for each row that it was presumably trained on.
+        load: the teacher's effective parameters for each row that it was presumably trained on.
         sharpness: the factor on a head's logits in every fit, so that their own scale does not matter.
     """
 
@@ -59,14 +57,12 @@ class Syllabus:
         affordable = 8 * _TEACHER_WORK / self._program.work()
         self.row_limit = int(max(32, affordable, min(5 * affordable, _USEFUL_ROWS)))
         self.real = job.data[: min(_REAL_ROWS, self.row_limit)]
-        self.load = _parameter_count(job.teacher) / (
-            len(job.data) + (0 if job.validated else len(job.held_out or ()))
-        )
         self.sharpness = 1.0
         taught = self.teacher_scores(self.real.features)
-        self.coach = None
+        self.coach, self.load = None, 0.0
         if job.keep == "accuracy" and not (self.classifies and len(self.real) < _COACHED_ROWS):
             assert self.real.labels is not None
+            self.load = self._load(taught, len(job.data) + (0 if job.validated else len(job.held_out or ())))
             self.coach = Coach.fit(
                 self.real.features, self.real.labels, taught, classifies=self.classifies, load=self.load
             )
@@ -138,6 +134,22 @@ class Syllabus:
         chosen, counts = np.unique(drawn, return_counts=True)
         return Drill(features[chosen], targets[chosen], counts / chances[chosen], self.classifies)
 
+    def _load(self, taught: np.ndarray, rows: int) -> float:
+        labels, table = self.real.labels, self.table(self.teacher)
+        factor = sharpness(taught, 1.5 * np.mean(taught.argmax(1) != labels)) if self.classifies else 1.0
+
+        def whiten(changes: np.ndarray) -> np.ndarray:
+            slopes = factor * changes @ table[:, :-1].T
+            if not self.classifies:
+                return slopes / max(np.std(taught[:, 0] - labels), 1e-12)
+            chances = softmax(factor * taught[: changes.shape[1]], axis=1)
+            return (slopes - (slopes * chances).sum(-1, keepdims=True)) * np.sqrt(chances)
+
+        angles = effective_angles(
+            self.teacher, self.real.features[:600], whiten, rows=rows, budget=2 * self.row_limit
+        )
+        return (angles + table[self.classifies :].size) / rows
+
 
 def doubt(logits: np.ndarray) -> np.ndarray:
     """The probability that each row's runners-up hold."""
@@ -151,10 +163,3 @@ def sharpness(logits: np.ndarray, softness: float) -> float:
         return float(doubt(logits * 10**power).mean()) - float(np.clip(softness, 0.01, 0.45))
 
     return 10 ** brentq(excess, -6, 6, xtol=1e-2) if excess(-6) > 0 > excess(6) else 1.0
-
-
-def _parameter_count(model: Model) -> int:
-    """Distinct trained angles, and the head."""
-    angles = (angle for gate in elementary(model.gates) for angle in gate.angles if not is_symbolic(angle))
-    trained = {round(abs(angle), 9) for angle in angles if abs(math.remainder(angle, QUARTER)) > 1e-9}
-    return len(trained) + (model.head.weights.size + model.head.bias.size if model.head else 0)

@@ -127,7 +127,7 @@ class _School:
 
     def _search(self, lesson: Lesson, moves: Moves, seconds: float, rounds: tuple[int, int, int]) -> Search:
         # A qubit more doubles the price of a trial, so wider models get longer, up to a point.
-        budget = seconds * min(2 ** max(self.teacher.width - 4, 0), 5 if self.job.tolerance is None else 3)
+        budget = seconds * min(2 ** max(self.teacher.width - 4, 0), 7 if self.job.tolerance is None else 3)
         return Search(lesson, moves, self.job.pool, self.job.clock, budget, rounds)
 
     def _can_summarise(self, student: Student) -> bool:

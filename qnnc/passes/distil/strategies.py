@@ -10,7 +10,6 @@ from functools import cache
 from qnnc.passes.distil.search import Search
 from qnnc.passes.distil.student import Student
 
-_LOOKAHEAD = 6
 _WIDEST_LAYERED = 6
 _PATIENCE = 5  # walks in a row that may gain nothing
 
@@ -25,6 +24,8 @@ def best_at_each_size(
         in_links: a loss, in units of what one link must remove to be worth refining.
     """
 
+    lookahead = min(max(6, 3 * bare.width // 2), 12)  # wide students stall for longer between gains
+
     def price(size: int) -> float:
         return in_links(search.front[size].loss) + size * (cap is None)
 
@@ -36,7 +37,7 @@ def best_at_each_size(
         )
 
     def grown_enough(student: Student) -> bool:
-        goal = focus() + _LOOKAHEAD if cap is None else min(cap + 2, focus() + _LOOKAHEAD)
+        goal = min(focus() + lookahead, most if cap is None else cap + 2)
         return len(student.links) >= min(most, goal) or not search.has_left(0.15)
 
     search.walk(_fresh(search, bare), races=60, up=True, until=grown_enough)
