@@ -55,7 +55,7 @@ def _on_few_rows(case: str, count: int | None, taught: bool, folder: Path) -> Ro
     head = qnnc.Head(0 * teacher.head.weights, 0 * teacher.head.bias, tuple(range(teacher.head.class_count)))
     blank = teacher.with_gates(map(partial(_redrawn, np.random.default_rng(0)), teacher.gates), head=head)
     # This teacher has seen no row, and a correction for having seen them would handicap the baseline.
-    with mock.patch("qnnc.passes.course.syllabus._parameter_count", return_value=0):
+    with mock.patch("qnnc.passes.course.syllabus.Syllabus._load", return_value=0.0):
         return by_call(case, folder, model=blank, head=None, data=data)
 
 

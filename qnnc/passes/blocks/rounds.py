@@ -34,7 +34,7 @@ SMALL_CIRCUIT = 400
 """Up to this many two-qubit gates, a circuit gets extra rounds and extra points on the frontier."""
 WHOLE_UP_TO = {5: math.inf, 6: 150}
 """By qubits: the most two-qubit gates with which a circuit is also tried as one block."""
-TIDY_BONUS, EXACT_BONUS, LOSSY_BONUS = 60_000, 2_000_000, 5_000_000
+TIDY_BONUS, EXACT_BONUS, LOSSY_BONUS = 60_000, 2_000_000, 2_500_000
 """Effort for a whole round, in about microseconds."""
 FRONTIER_SHARES = (0.2, 0.5)
 MEASURED_SHARES = (0.3, 0.5, 0.75, 1.0, 1.0)
