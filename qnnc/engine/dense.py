@@ -21,6 +21,14 @@ def clear(memory: Registers, count: int) -> None:
 
 
 @inner
+def dot(left: Registers, right: Registers, count: int) -> float:
+    result = splat(left, 0.0)
+    for i in range(count):
+        result += left[i] * right[i]
+    return total(result)
+
+
+@inner
 def column_blocks(like: Registers, size: int) -> int:
     return (size + lanes(like) - 1) // lanes(like)
 

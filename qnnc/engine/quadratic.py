@@ -14,7 +14,7 @@ from qnnc.engine.jit import inner
 from qnnc.engine.objective import objective
 from qnnc.engine.program import Program
 from qnnc.engine.rotations import add_pauli
-from qnnc.engine.simd import Registers, registers, scalars, splat, total
+from qnnc.engine.simd import Registers, registers, scalars, splat
 
 SIZE = 16
 """The matrices' dimension: four qubits, so that a row of single-precision entries is one vector."""
@@ -71,14 +71,6 @@ def _weight(contrast: np.ndarray, theta: np.ndarray, stride: int, output: int) -
     return result
 
 
-@inner
-def _overlap(left: Registers, right: Registers, count: int) -> float:
-    result = splat(left, 0.0)
-    for i in range(count):
-        result += left[i] * right[i]
-    return total(result)
-
-
 @objective(Quadratic)
 def _quadratic(problem: Quadratic, theta: np.ndarray, gradient: np.ndarray) -> float:
     program, memory = problem.program, machine.lay_out(problem.program, problem.scratch)
@@ -108,18 +100,18 @@ def _quadratic(problem: Quadratic, theta: np.ndarray, gradient: np.ndarray) -> f
         for k in range(SIZE):
             error[k] = second[2 * k] + second[2 * k + 1] - registers(problem.best)[u * SIZE + k]
         _apply_gram(registers(problem.grams) + u * SIZE**3, error, pull)
-        loss += _overlap(error, pull, SIZE)
+        loss += dense.dot(error, pull, SIZE)
         # With Y the derivative by M, that by V is 2 D V Y and that by a weight is <V, O V Y>.
         _to_hermitian(pull, first)
         dense.multiply(memory.matrix, SIZE, first, second)
-        slope = _overlap(unitary, second, 2 * SIZE)
+        slope = dense.dot(unitary, second, 2 * SIZE)
         for c in range(len(contrast)):
             gradient[c * stride + program.outputs] += contrast[c] * slope
         for t in range(len(code)):
             output = program.links[t, 0]
             dense.clear(first, 2 * SIZE)
             add_pauli(second, first, SIZE, code[t, 4], code[t, 5], splat(first, program.gains[t, 0]))
-            slope, weight = _overlap(unitary, first, 2 * SIZE), 2 * _weight(contrast, theta, stride, output)
+            slope, weight = dense.dot(unitary, first, 2 * SIZE), 2 * _weight(contrast, theta, stride, output)
             for c in range(len(contrast)):
                 gradient[c * stride + output] += contrast[c] * slope
             for i in range(2 * SIZE):

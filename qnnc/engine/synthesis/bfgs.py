@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qnnc.engine.dense import dot
 from qnnc.engine.jit import inner
 from qnnc.engine.series import cos_sin
 from qnnc.engine.simd import Registers, lanes, registers, scalars, splat, total
@@ -37,20 +38,12 @@ def scratch_size(matrices: np.ndarray, parts: int, rows: int) -> int:
 
 
 @inner
-def _dot(a: Registers, b: Registers, count: int) -> float:
-    result = splat(a, 0.0)
-    for i in range(count):
-        result += a[i] * b[i]
-    return total(result)
-
-
-@inner
 def _residual(state: Registers, adjoint: Registers, problem: Registers, size: int, parts: int) -> float:
     """The loss, with its derivative by the state written to `adjoint`."""
     goal, weights = problem + size * parts, problem + 2 * size * parts
-    re, im = _dot(goal, state, size * parts), 0.0
+    re, im = dot(goal, state, size * parts), 0.0
     if parts == 2:
-        im = _dot(goal, state + size, size) - _dot(goal + size, state, size)
+        im = dot(goal, state + size, size) - dot(goal + size, state, size)
     modulus = math.sqrt(re * re + im * im)
     re, im = (re / modulus, im / modulus) if modulus > 0 else (1.0, 0.0)
     loss = splat(state, 0.0)
@@ -87,12 +80,12 @@ def _next_step(step: Registers, move: Registers, slope: Registers, memory: Regis
     _correct_and_multiply(memory + 4 * count, u, v, slope, product, count)
     for i in range(count):
         change[i], u[i], v[i] = slope[i] - change[i], move[i], product[i] - step[i]
-    curvature = _dot(move, change, count)
-    scale = 1 / curvature if curvature > 1e-10 * _dot(change, change, count) else 0.0
-    share = (1 + _dot(change, v, count) * scale) / 2
+    curvature = dot(move, change, count)
+    scale = 1 / curvature if curvature > 1e-10 * dot(change, change, count) else 0.0
+    share = (1 + dot(change, v, count) * scale) / 2
     for i in range(count):
         v[i] = (move[i] * share - v[i]) * scale
-    along_u, along_v = _dot(v, slope, count), _dot(u, slope, count)
+    along_u, along_v = dot(v, slope, count), dot(u, slope, count)
     for i in range(count):
         step[i], change[i] = product[i] + u[i] * along_u + v[i] * along_v, slope[i]
 
@@ -169,7 +162,7 @@ def fit(
                 break
             milestone = loss
         _next_step(step, move, slope, memory, count)
-        length, descent = 1.0, _dot(step, slope, count)
+        length, descent = 1.0, dot(step, slope, count)
         if loss <= goal or not descent > 1e-7 * loss:
             break
     for k in range(2 * parts * rows):
